@@ -1,11 +1,13 @@
 """Writing a file so that it is either whole or absent."""
 
 import hashlib
+import json
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 
 @contextmanager
@@ -25,6 +27,15 @@ def replacing(path: Path) -> Iterator[Path]:
 def write(path: Path, content: bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content)
+
+
+def read_json(paths: Iterable[Path]) -> list[Any]:
+    """Results that can be measured again, so one that is missing or damaged is passed over."""
+    found = []
+    for path in paths:
+        with suppress(FileNotFoundError, ValueError):
+            found.append(json.loads(path.read_bytes()))
+    return found
 
 
 def sha256(path: Path) -> str:

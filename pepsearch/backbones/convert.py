@@ -7,7 +7,7 @@ import keras
 import tensorflow as tf
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
-from pepsearch.backbones import model_file, networks, registry
+from pepsearch.backbones import fine_tuned, model_file, networks, registry
 from pepsearch.errors import BackboneError
 
 
@@ -19,8 +19,8 @@ def to_litert(model: keras.Model, int8: bool) -> bytes:
     return bytes(converter.convert())
 
 
-def main(name: str, destination: str) -> None:
-    backbone = registry.find(name)
+def main(destination: str, name: str, folder: str) -> None:
+    backbone = fine_tuned.load(Path(folder)) if folder else registry.find(name)
     try:
         model_file.save(Path(destination), to_litert(networks.build(backbone), backbone.int8))
     except (BackboneError, OSError) as error:

@@ -13,6 +13,9 @@ from pepsearch.backbones import model_file
 from pepsearch.backbones.registry import Backbone
 from pepsearch.progress import Progress, silent
 
+THREADS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
+"""No more than the cores that this process may use: they spin while they wait for one another."""
+
 _loaded: "WeakValueDictionary[str, Encoder]" = WeakValueDictionary()
 
 
@@ -21,7 +24,7 @@ class Encoder:
 
     def __init__(self, backbone: Backbone, model: Path):
         self.backbone = backbone
-        self._interpreter = Interpreter(str(model), num_threads=min(os.cpu_count() or 1, 8))
+        self._interpreter = Interpreter(str(model), num_threads=THREADS)
         self._interpreter.allocate_tensors()
         self._input = self._interpreter.get_input_details()[0]["index"]
         self._output = self._interpreter.get_output_details()[0]["index"]

@@ -45,7 +45,8 @@ def _path(backbone: Backbone) -> Path:
 
 
 def _convert(backbone: Backbone, path: Path, progress: Progress) -> None:
-    command = [sys.executable, "-P", "-m", "pepsearch.backbones.convert", backbone.name, str(path)]
+    arguments = [str(path), backbone.name, str(backbone.weights.folder or "")]
+    command = [sys.executable, "-P", "-m", "pepsearch.backbones.convert", *arguments]
     quiet = {"HF_HUB_DISABLE_TELEMETRY": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=os.environ | quiet
@@ -65,5 +66,5 @@ def _convert(backbone: Backbone, path: Path, progress: Progress) -> None:
             said.splitlines()[-1]
             if said
             else f"{backbone.title} could not be converted (exit status {child.returncode}). "
-            "Conversion needs TensorFlow and about 3 GB of free memory."
+            "Conversion needs TensorFlow and may have run out of memory."
         )

@@ -1,6 +1,7 @@
 """Every backbone, with its weights, licence, input size and normalisation."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 from PIL import Image
@@ -41,6 +42,8 @@ class Backbone:
     weights: Weights
     int8: bool = True
     """Off where int8 features do not stay, or are not known to stay, within a cosine of 0.99 of the float ones."""
+    trained_on: frozenset[str] = field(default=frozenset(), repr=False)
+    """The photos and groups that it was fine-tuned on. No score or threshold may come from querying with them."""
 
     @property
     def key(self) -> str:
@@ -58,6 +61,7 @@ def _hub(repo: str, revision: str, sha256: str) -> Weights:
 
 
 DEFAULT = "dinov2"
+OF_THE_PAPER = ("resnet50", "vgg16", "vgg19", "xception", "inception_v3", "inception_v4", "densenet121", "mobilenet")
 
 BACKBONES = {
     backbone.name: backbone
@@ -107,12 +111,25 @@ BACKBONES = {
             "mobilenet", "MobileNet", 224, SYMMETRIC, "Apache-2.0",
             Weights("mobilenet_1_0_224_tf_no_top.h5"), int8=False,
         ),
+        Backbone(
+            "mobilenet_v2", "MobileNetV2", 224, IMAGENET, "Apache-2.0",
+            _hub("timm/mobilenetv2_100.ra_in1k", "5afa12513b048c79b9147a5d210e9bdc50035481",
+                 "55ea4fb3a96010b933710ebf44fc965b070d5cd054d3f35e44f2d1320b4a714e"),
+            int8=False,
+        ),
     )
 }  # fmt: skip
 
+DINOV2_SMALL = Backbone(
+    "dinov2_small", "DINOv2-small", 168, IMAGENET, "Apache-2.0",
+    _hub("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+         "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"),
+)  # fmt: skip
+"""Only a training recipe uses it. As a search backbone it misreads too many photos from other cameras."""
 
-def find(name: str) -> Backbone:
+
+def find(name: str, among: Mapping[str, Backbone] = BACKBONES) -> Backbone:
     try:
-        return BACKBONES[name.lower().replace("-", "_")]
+        return among[name.lower().replace("-", "_")]
     except KeyError:
-        raise BackboneError(f"There is no backbone {name!r}. Choose from {', '.join(BACKBONES)}.") from None
+        raise BackboneError(f"There is no backbone {name!r}. Choose from {', '.join(among)}.") from None

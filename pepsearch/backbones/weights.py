@@ -10,17 +10,18 @@ from pepsearch.errors import BackboneError
 
 @dataclass(frozen=True)
 class Weights:
-    """An official Keras file, or with `repo` a Hugging Face checkpoint pinned by its checksum."""
+    """An official Keras file; with `repo`, a Hugging Face checkpoint; with `folder`, a model fine-tuned here."""
 
     file: str
     repo: str = ""
     revision: str = ""
     sha256: str = ""
+    folder: Path | None = None
 
     @property
     def local(self) -> Path | None:
         """The copy in the user's weights folder, which comes before any download."""
-        folder = settings.weights_folder()
+        folder = None if self.folder else settings.weights_folder()
         path = folder / self.repo / self.file if folder else None
         return path if path and path.is_file() else None
 
@@ -32,6 +33,8 @@ class Weights:
 
     @property
     def remedy(self) -> str:
+        if self.folder:
+            return "Restore it from a backup, or switch to another backbone."
         host = "huggingface.co" if self.repo else "storage.googleapis.com"
         return (
             f"Try again where {host} can be reached, or put {Path(self.repo, self.file).as_posix()} "
@@ -39,7 +42,12 @@ class Weights:
         )
 
     def checkpoint(self) -> Path:
-        """The Hugging Face file, downloaded if need be."""
+        """The file, checked against its checksum. One from Hugging Face is downloaded if need be."""
+        if self.folder:
+            path = self.folder / self.file
+            if not path.exists() or files.sha256(path) != self.sha256:
+                raise BackboneError("its file is missing or damaged")
+            return path
         if local := self.local:
             return local
         from huggingface_hub import hf_hub_download

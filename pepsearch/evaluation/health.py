@@ -15,7 +15,7 @@ from pepsearch.library.records import Crop
 from pepsearch.search import held_out, references
 from pepsearch.search.calibration import LEAST_CLASS_SUBJECTS
 from pepsearch.search.rankers import TunedRanker
-from pepsearch.search.subjects import near_duplicates, subjects
+from pepsearch.search.subjects import joined, near_duplicates
 
 FEW_PHOTOS = 4 * LEAST_CLASS_SUBJECTS
 _MAPPED_CROPS = 1500
@@ -72,7 +72,7 @@ class Health:
         found = self._found
         if len(found.classes) < 2:
             return []
-        ranking = held_out.rank(found, subjects(self._library, found.crops), k=2)
+        ranking = held_out.rank(found, joined(found.crops, self._near), k=2)
         own = ranking.scores[np.arange(len(found.crops)), found.labels]
         with np.errstate(invalid="ignore"):
             gaps = np.where(np.isfinite(own), ranking.scores.max(axis=1) - own, 0)
@@ -120,7 +120,7 @@ class Health:
         if len(found.crops) < 4:
             return []
         rows = np.sort(np.random.default_rng(0).permutation(len(found.crops))[:_MAPPED_CROPS])
-        points = TunedRanker(found).embed(found.vectors[rows])
+        points = TunedRanker.fit(found).embed(found.vectors[rows])
         plane = TSNE(perplexity=min(30, len(rows) // 3), metric="cosine", max_iter=500, random_state=0).fit_transform(
             points
         )
@@ -130,10 +130,12 @@ class Health:
         ]
 
     @cached_property
+    def _near(self) -> list[tuple[int, int]]:
+        return near_duplicates(self._library, self._found.crops)
+
+    @property
     def _pairs(self) -> list[tuple[Crop, Crop]]:
-        return [
-            (self._found.crops[a], self._found.crops[b]) for a, b in near_duplicates(self._library, self._found.crops)
-        ]
+        return [(self._found.crops[a], self._found.crops[b]) for a, b in self._near]
 
     def _name(self, id: str) -> str:
         return self._cards[id].name

@@ -26,8 +26,10 @@ def hits(scores: np.ndarray, right: np.ndarray, top: int) -> np.ndarray:
     return np.take_along_axis(right & np.isfinite(scores), best, axis=1).sum(axis=1) > 0
 
 
-def measure(labels: np.ndarray, ranking: Ranking, cards: Sequence[Card], subjects: np.ndarray) -> dict[str, Any]:
-    """Intervals count subjects, since crops of one subject stand or fall together."""
+def measure(
+    labels: np.ndarray, ranking: Ranking, cards: Sequence[Card], subjects: np.ndarray, asked: np.ndarray
+) -> dict[str, Any]:
+    """Of the queries marked in `asked`. Intervals count subjects, since crops of one stand or fall together."""
     right = labels[:, None] == np.arange(len(cards))
     top1, top3 = hits(ranking.scores, right, 1), hits(ranking.scores, right, 3)
     precision = {top: precision_at(labels, ranking.neighbours, k) for top, k in NEIGHBOURS.items()}
@@ -37,23 +39,25 @@ def measure(labels: np.ndarray, ranking: Ranking, cards: Sequence[Card], subject
         return {
             "top1": _mean(top1[rows]),
             "top3": _mean(top3[rows]),
-            "top1_interval": [round(end, 4) for end in wilson(top1[rows].mean() * trials, trials)],
+            "top1_interval": [round(end, 4) for end in wilson(top1[rows].sum() / max(rows.sum(), 1) * trials, trials)],
             "crops": int(rows.sum()),
         }
 
     per_class: dict[str, dict[str, Any]] = {
-        card.id: accuracy(labels == label)
-        | {"kind": card.kind, "precision": {top: _mean(values[labels == label]) for top, values in precision.items()}}
+        card.id: accuracy(rows)
+        | {"kind": card.kind, "precision": {top: _mean(values[rows]) for top, values in precision.items()}}
         for label, card in enumerate(cards)
+        for rows in [asked & (labels == label)]
     }
+    measured = [line for line in per_class.values() if line["crops"]]
     groups = {
-        "diseases": [line for line in per_class.values() if line["kind"] == "disease"],
-        "pests": [line for line in per_class.values() if line["kind"] == "pest"],
-        "all": list(per_class.values()),
+        "diseases": [line for line in measured if line["kind"] == "disease"],
+        "pests": [line for line in measured if line["kind"] == "pest"],
+        "all": measured,
     }
     confusion = np.zeros((len(cards), len(cards)), int)
-    np.add.at(confusion, (labels, ranking.scores.argmax(axis=1)), 1)
-    return accuracy(np.ones(len(labels), bool)) | {
+    np.add.at(confusion, (labels[asked], ranking.scores[asked].argmax(axis=1)), 1)
+    return accuracy(asked) | {
         "per_class": per_class,
         "precision": {
             group: {top: _mean([line["precision"][top] for line in lines]) for top in NEIGHBOURS}
@@ -64,5 +68,5 @@ def measure(labels: np.ndarray, ranking: Ranking, cards: Sequence[Card], subject
     }
 
 
-def _mean(values: Any) -> float:
-    return round(float(np.mean(values)), 4)
+def _mean(values: Any) -> float | None:
+    return round(float(np.mean(values)), 4) if len(values) else None

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from pepsearch.backbones import registry
 from pepsearch.backbones.encoder import Encoder
-from pepsearch.errors import LibraryError, PepSearchError
+from pepsearch.errors import BackboneError, LibraryError, PepSearchError
 from pepsearch.evaluation import metrics, results
+from pepsearch.library import backbones
 from pepsearch.library.library import Library
 from pepsearch.progress import Progress, silent
 from pepsearch.search import held_out, rankers, references
 from pepsearch.search.rankers import PaperRanker, Ranker
 from pepsearch.search.references import References
 from pepsearch.search.searcher import method_for
-from pepsearch.search.subjects import subjects
+from pepsearch.search.subjects import subjects, unseen
 
 PROTOCOLS = ("by-photo", "paper")
 
@@ -36,7 +36,7 @@ def evaluate(
         raise PepSearchError(f"The protocol must be one of {', '.join(PROTOCOLS)}.")
     if sum(map(bool, library.counts().values())) < 2:
         raise LibraryError("An evaluation needs crops of at least two classes.")
-    chosen = registry.find(backbone or registry.DEFAULT)
+    chosen = backbones.find(library, backbone)
     method = method_for(chosen, method)
     if not afresh and (saved := results.saved(library, chosen, method, protocol)):
         return saved
@@ -46,6 +46,11 @@ def evaluate(
     groups = subjects(library, found.crops, progress)
     if len(set(groups.tolist())) < 2:
         raise LibraryError("An evaluation needs photos of at least two different subjects.")
+    asked = unseen([chosen], found.crops, groups)
+    if not asked.any():
+        raise BackboneError(
+            f"Every photo of the library has trained {chosen.name}, so none is left to measure it with."
+        )
     if protocol == "by-photo":
         ranking = held_out.rank(found, groups, method, _K, progress=progress)
     elif isinstance(ranker, PaperRanker):
@@ -61,11 +66,11 @@ def evaluate(
         "backbone": chosen.name,
         "method": method,
         "protocol": protocol,
-        **metrics.measure(found.labels, ranking, [cards[id] for id in found.classes], groups),
+        **metrics.measure(found.labels, ranking, [cards[id] for id in found.classes], groups, asked),
         "confused": {
             crop.key: found.classes[guess]
-            for crop, guess in zip(found.crops, guesses, strict=True)
-            if found.classes[guess] != crop.class_id
+            for crop, guess, counts in zip(found.crops, guesses, asked, strict=True)
+            if counts and found.classes[guess] != crop.class_id
         },
         "query_ms": _query_ms(library, encoder, ranker, found),
         "library": state,

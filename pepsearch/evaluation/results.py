@@ -1,12 +1,11 @@
 """Evaluation results: those saved in a library, and the stored run on the starter that ships in assets/."""
 
 import json
-from contextlib import suppress
 from typing import Any
 
 from pepsearch import files, settings
-from pepsearch.backbones import registry
 from pepsearch.backbones.registry import Backbone
+from pepsearch.library import backbones
 from pepsearch.library.library import Library
 from pepsearch.search import calibration, references
 
@@ -29,9 +28,10 @@ def save(library: Library, result: Result) -> None:
 
 
 def saved(library: Library, backbone: Backbone, method: str, protocol: str) -> Result | None:
-    wanted = {"backbone": backbone.name, "method": method, "protocol": protocol, "origin": "own"}
-    found = next((result for result in latest(library) if wanted.items() <= result.items()), None)
-    return {key: value for key, value in found.items() if key != "origin"} if found else None
+    """One that was measured here and still holds."""
+    name = _name({"backbone": backbone.name, "method": method, "protocol": protocol})
+    found = _own(library, name)
+    return found[0] if found and (found[0]["library"], found[0]["model"]) == (state(library), model(backbone)) else None
 
 
 def stored() -> list[Result]:
@@ -41,18 +41,20 @@ def stored() -> list[Result]:
 
 def latest(library: Library) -> list[Result]:
     """The best there is for each backbone, method and protocol, with an `origin`: own, stored or outdated."""
-    now, own = state(library), []
-    for path in library.folder.glob("evaluations/[!.]*.json"):
-        with suppress(ValueError):
-            own.append(json.loads(path.read_bytes()))
+    now, known = state(library), backbones.every(library)
+    own = [result for result in _own(library, "[!.]*") if result["backbone"] in known]
 
     def is_current(result: Result) -> bool:
-        return result["library"] == now and result["model"] == model(registry.find(result["backbone"]))
+        return result["library"] == now and result["model"] == model(known[result["backbone"]])
 
     best = {_name(result): result | {"origin": "outdated"} for result in own}
     for origin, results in (("stored", stored()), ("own", own)):
         best |= {_name(result): result | {"origin": origin} for result in results if is_current(result)}
-    return sorted(best.values(), key=lambda result: (list(registry.BACKBONES).index(result["backbone"]), _name(result)))
+    return sorted(best.values(), key=lambda result: (list(known).index(result["backbone"]), _name(result)))
+
+
+def _own(library: Library, pattern: str) -> list[Result]:
+    return files.read_json(library.folder.glob(f"evaluations/{pattern}.json"))
 
 
 def _name(result: Result) -> str:

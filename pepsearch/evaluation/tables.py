@@ -12,7 +12,8 @@ from pepsearch.guide.cards import Card
 
 def title(result: Result) -> str:
     marks = result["method"] + (", out of date" if result.get("origin") == "outdated" else "")
-    return f"{registry.find(result['backbone']).title} ({marks})"
+    built_in = registry.BACKBONES.get(result["backbone"])
+    return f"{built_in.title} ({marks})" if built_in else f"{result['backbone']} ({marks}, unseen photos only)"
 
 
 def overall(results: list[Result]) -> pd.DataFrame:
@@ -30,11 +31,17 @@ def overall(results: list[Result]) -> pd.DataFrame:
 
 def per_class(results: list[Result], cards: Mapping[str, Card]) -> pd.DataFrame:
     return pd.DataFrame(
-        {"backbone": title(result), "protocol": result["protocol"], "class": _name(id, cards), "kind": line["kind"]}
+        {
+            "backbone": title(result),
+            "protocol": result["protocol"],
+            "class": class_name(id, cards),
+            "kind": line["kind"],
+        }
         | _accuracy(line)
         | {f"precision at {top}": value for top, value in line["precision"].items()}
         for result in results
         for id, line in result["per_class"].items()
+        if line["crops"]
     )
 
 
@@ -47,9 +54,9 @@ def against_k(results: list[Result]) -> pd.DataFrame:
     )
 
 
-def confusion(result: Result, cards: Mapping[str, Card]) -> pd.DataFrame:
-    names = [_name(id, cards) for id in result["per_class"]]
-    return pd.DataFrame(result["confusion"], pd.Index(names, name="true class"), names)
+def confusion(counts: list[list[int]], classes: list[str], cards: Mapping[str, Card]) -> pd.DataFrame:
+    names = [class_name(id, cards) for id in classes]
+    return pd.DataFrame(counts, pd.Index(names, name="true class"), names)
 
 
 def published(table: int) -> pd.DataFrame:
@@ -62,5 +69,5 @@ def _accuracy(line: Result) -> dict[str, float]:
     return {"crops": line["crops"], "top-1": line["top1"], "top-1 low": low, "top-1 high": high, "top-3": line["top3"]}
 
 
-def _name(id: str, cards: Mapping[str, Card]) -> str:
+def class_name(id: str, cards: Mapping[str, Card]) -> str:
     return cards[id].name if id in cards else id

@@ -1,12 +1,15 @@
 """Features of a library's crops, computed once and cached under the exact model that made them."""
 
+import json
 import logging
 import sqlite3
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +27,7 @@ _SAVE_EVERY_S = 2
 
 @dataclass(frozen=True)
 class Features:
-    """A vector for each of `crops`."""
+    """A float16 vector for each of `crops`."""
 
     crops: list[Crop]
     vectors: np.ndarray
@@ -43,31 +46,41 @@ def features(
     A crop is left out if it is not cached and either `compute` is None or its original cannot be read.
     """
     path = library.cache / "features" / f"{kind}.sqlite"
-    keys = [crop.key for crop in crops]
-    blobs = _load(path, keys)
+    vectors, found = np.empty((len(crops), 0), np.float16), np.zeros(len(crops), bool)
+    rows_of = defaultdict(list)
+    for row, crop in enumerate(crops):
+        rows_of[crop.key].append(row)
+
+    def keep(key: str, blob: bytes) -> None:
+        nonlocal vectors
+        if not vectors.size:
+            vectors = np.empty((len(crops), len(blob) // 2), np.float16)
+        for row in rows_of.pop(key):
+            vectors[row], found[row] = np.frombuffer(blob, np.float16), True
+
+    for key, blob in _load(path, list(rows_of)):
+        keep(key, blob)
     if compute:
-        missing = {key: crop for key, crop in zip(keys, crops, strict=True) if key not in blobs}
         fresh: dict[str, bytes] = {}
         opened: dict[str, Photo] = {}
         saved_at = time.monotonic()
         try:
-            for key, crop in tracked(list(missing.items()), step, progress):
+            for crop in tracked([crops[rows[0]] for rows in rows_of.values()], step, progress):
                 try:
                     opened = {crop.photo.id: opened.get(crop.photo.id) or library.read(crop.photo)}
-                    blobs[key] = fresh[key] = compute(opened[crop.photo.id], crop).astype(np.float16).tobytes()
+                    fresh[crop.key] = compute(opened[crop.photo.id], crop).astype(np.float16).tobytes()
+                    keep(crop.key, fresh[crop.key])
                 except PhotoError as error:
                     log.warning("%s is left out. %s", crop.photo.name, error)
                 if time.monotonic() - saved_at > _SAVE_EVERY_S:
-                    save(path, fresh)
+                    _save(path, fresh)
                     fresh, saved_at = {}, time.monotonic()
         finally:
-            save(path, fresh)
-    kept = [crop for key, crop in zip(keys, crops, strict=True) if key in blobs]
-    joined = np.frombuffer(b"".join([blobs[key] for key in keys if key in blobs]), np.float16)
-    return Features(kept, joined.reshape(len(kept), -1 if kept else 0).astype(np.float32))
+            _save(path, fresh)
+    return Features(list(compress(crops, found)), vectors if found.all() else vectors[found])
 
 
-def save(path: Path, blobs: dict[str, bytes]) -> None:
+def _save(path: Path, blobs: dict[str, bytes]) -> None:
     if blobs:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -78,18 +91,25 @@ def save(path: Path, blobs: dict[str, bytes]) -> None:
             raise LibraryError(f"The library's cache cannot be written: {error}.") from error
 
 
-def _load(path: Path, keys: list[str]) -> dict[str, bytes]:
+def _load(path: Path, keys: list[str]) -> Iterator[tuple[str, bytes]]:
     """Whatever is whole. A damaged row is computed again, and a damaged file is begun again."""
     if not path.exists():
-        return {}
+        return
     try:
         with closing(_connect(path)) as db:
-            rows = (row for key in keys for row in db.execute("SELECT * FROM features WHERE crop = ?", (key,)))
-            db.execute("BEGIN")
-            return {key: blob for key, blob, crc in rows if zlib.crc32(key.encode() + blob) == crc}
-    except (sqlite3.DatabaseError, TypeError, AttributeError):
+            # A little at a time, so that a writer never waits long.
+            for start in range(0, len(keys), 5000):
+                rows = db.execute(
+                    "SELECT value, vector, crc FROM json_each(?) JOIN features ON crop = value",
+                    (json.dumps(keys[start : start + 5000]),),
+                )
+                for key, blob, crc in rows:
+                    if isinstance(blob, bytes) and zlib.crc32(key.encode() + blob) == crc:
+                        yield key, blob
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+            raise LibraryError("The library's cache is in use. Try again.") from error
         path.unlink(missing_ok=True)
-        return {}
 
 
 def _connect(path: Path) -> sqlite3.Connection:

@@ -1,6 +1,7 @@
 """What a library holds."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from pepsearch import files
 from pepsearch.photos.box import Box, SizeWH
@@ -33,14 +34,14 @@ class Original:
         return f"{self.source.id}/{self.group}" if self.group else self.id
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Crop:
     id: int
     photo: Original
     box: Box
     class_id: str
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Names its pixels, so cached features follow a relabelling and never a move."""
         return files.digest(self.photo.id, self.box.xyxy)

@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,17 @@ def load(path: Path) -> dict[str, np.ndarray] | None:
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as saved:
             return dict(saved)
-    except (OSError, ValueError, EOFError, KeyError, TypeError, zipfile.BadZipFile):
+    except (
+        OSError,
+        ValueError,
+        EOFError,
+        KeyError,
+        TypeError,
+        RuntimeError,
+        SyntaxError,
+        TokenError,
+        zipfile.BadZipFile,
+    ):
         return None
 
 
@@ -24,5 +35,9 @@ def save(path: Path, arrays: Mapping[str, Any]) -> None:
     with suppress(OSError):
         for earlier in path.parent.glob("[!.]*.npz"):
             earlier.unlink(missing_ok=True)
-        with files.replacing(path) as scratch:
-            np.savez(scratch, **arrays)
+        write(path, arrays)
+
+
+def write(path: Path, arrays: Mapping[str, Any]) -> None:
+    with files.replacing(path) as scratch:
+        np.savez(scratch, **arrays)

@@ -59,15 +59,20 @@ def wilson(right: float, total: float, z: float = 1.96) -> tuple[float, float]:
 
 def is_healthy(card: Card) -> bool:
     """By its card or, where an expert has not yet said what kind it is, by its name."""
-    return card.kind == "healthy" if card.kind else "healthy" in card.id
+    return card.kind == "healthy" if card.kind else "healthy" in card.id.split("-")
 
 
 def calibrate(
-    references: References, subjects: np.ndarray, cards: Mapping[str, Card], progress: Progress = silent
+    references: References,
+    subjects: np.ndarray,
+    cards: Mapping[str, Card],
+    progress: Progress = silent,
+    unseen: np.ndarray | bool = True,
 ) -> Calibration:
+    """`unseen` marks the crops that the backbone was not trained on. The others would make it look too sure."""
     ranking = held_out.rank(references, subjects, k=1, progress=progress)
     # A crop whose class has no other subject says nothing about crops of known classes.
-    fair = np.isfinite(ranking.scores[np.arange(len(subjects)), references.labels])
+    fair = np.isfinite(ranking.scores[np.arange(len(subjects)), references.labels]) & unseen
     scores, labels, strangeness = ranking.scores[fair], references.labels[fair], ranking.strangeness[fair]
     independent = len(set(subjects[fair].tolist()))
     if not independent:
@@ -96,7 +101,7 @@ def calibrate(
     trusted = tuple(
         id
         for label, id in enumerate(references.classes)
-        if len(set(subjects[references.labels == label].tolist())) >= LEAST_CLASS_SUBJECTS
+        if len(set(subjects[(references.labels == label) & unseen].tolist())) >= LEAST_CLASS_SUBJECTS
     )
     return Calibration(
         True,

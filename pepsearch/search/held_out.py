@@ -13,7 +13,9 @@ from pepsearch.search.references import References
 FOLDS = 5
 
 
-def splits(labels: np.ndarray, subjects: np.ndarray, folds: int = FOLDS) -> list[tuple[np.ndarray, np.ndarray]]:
+def splits(
+    labels: np.ndarray, subjects: np.ndarray, folds: int = FOLDS, seed: int = 0
+) -> list[tuple[np.ndarray, np.ndarray]]:
     """Rows to fit on and rows to query, stratified by class, with each subject whole on one side."""
     from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
@@ -22,7 +24,7 @@ def splits(labels: np.ndarray, subjects: np.ndarray, folds: int = FOLDS) -> list
         return []
     splitter = StratifiedGroupKFold if np.bincount(labels).max() >= folds else GroupKFold
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # A class may be smaller than `folds`.
-        made = splitter(folds, shuffle=True, random_state=0).split(labels, labels, subjects)
+        made = splitter(folds, shuffle=True, random_state=seed).split(labels, labels, subjects)
         return [(fitted, asked) for fitted, asked in made if len(fitted) and len(asked)]
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import simsimd
 
 from pepsearch.search import arrays
 
@@ -12,6 +13,7 @@ Neighbours = tuple[np.ndarray, np.ndarray]
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
+    vectors = vectors.astype(np.float32, copy=False)
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
     return vectors / np.maximum(lengths, 1e-12)
 
@@ -20,8 +22,10 @@ def dots(queries: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Every query's dot product with every row.
 
     A matrix product wakes BLAS's threads, which then spin and take the cores from the next crop's network.
-    The few crops of one search are better off without them.
+    The few crops of one search are better off without them. NumPy has no quick way with float16 rows.
     """
+    if rows.dtype == np.float16:
+        return np.asarray(simsimd.cdist(queries.astype(np.float16), rows, metric="dot", out_dtype="float32"))
     return np.vecdot(queries[:, None], rows) if len(queries) <= 4 else queries @ rows.T
 
 

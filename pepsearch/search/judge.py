@@ -36,18 +36,18 @@ class Judge:
     def of(cls, ranker: Ranker, calibration: Calibration, classes: list[str], cards: Mapping[str, Card]) -> "Judge":
         return cls(ranker, calibration, [cards.get(id) or Card(id, id) for id in classes])
 
-    def __call__(self, queries: np.ndarray, part: str | None = None, k: int = 10, flawed: bool = False) -> Judgement:
+    def __call__(self, queries: np.ndarray, part: str | None = None, flawed: bool = False) -> Judgement:
         """`flawed` crops, which are too small, dark or blurred, are never `likely`."""
         limits = self.calibration
-        ranking, distances = self.ranker.scan(queries, k)
+        scan = self.ranker.scan(queries)
         # A close match outweighs strangeness, or a class with one crop could never be found.
-        known = (ranking.strangeness <= limits.unknown_above) | (ranking.scores.max(1) >= limits.familiar_above)
+        known = (scan.strangeness <= limits.unknown_above) | (scan.scores.max(1) >= limits.familiar_above)
         used = known if known.any() else ~known
-        scores = ranking.scores[used].astype(np.float64).mean(axis=0)
+        scores = scan.scores[used].astype(np.float64).mean(axis=0)
         unaided = softmax(limits.sharpness * scores)
         weighted = (unaided + 1e-300) * [_weight(card, part) for card in self.cards]
         if not weighted.any():
-            return Judgement("unknown", weighted, distances[used].min(axis=0), used)
+            return Judgement("unknown", weighted, scan.distances[used].min(axis=0), used)
         probabilities = weighted / weighted.sum()
         best = int(probabilities.argmax())
         likely = (
@@ -60,10 +60,10 @@ class Judge:
             # A mistaken tap on a part must not make a poor second choice look certain.
             and unaided[best] >= 0.5
             # Nor may one clear view outvote another that points elsewhere.
-            and bool((softmax(limits.sharpness * ranking.scores[used])[:, best] >= 0.05).all())
+            and bool((softmax(limits.sharpness * scan.scores[used])[:, best] >= 0.05).all())
         )
         verdict: Verdict = "unknown" if not known.any() else "likely" if likely else "unsure"
-        return Judgement(verdict, probabilities, distances[used].min(axis=0), used)
+        return Judgement(verdict, probabilities, scan.distances[used].min(axis=0), used)
 
 
 def _weight(card: Card, part: str | None) -> float:

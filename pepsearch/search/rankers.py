@@ -1,6 +1,8 @@
 """The two methods. Each is fitted on references, and gives queries their neighbours and class scores."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ METHODS = ("tuned", "paper")
 _SHRINKAGE = 0.15
 _NEIGHBOURS_PER_CLASS = 6
 _VOTERS = 50
+_BLOCK = 4096
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,16 @@ class Ranking:
     """How far the query is from every class. The paper's method has no such measure, and gives zero."""
 
 
+@dataclass(frozen=True)
+class Scan:
+    """Like a `Ranking`, but with the distance to every reference crop."""
+
+    scores: np.ndarray
+    distances: np.ndarray
+    strangeness: np.ndarray
+
+
+@dataclass(frozen=True)
 class TunedRanker:
     """Cosine search in a space that shrinks whatever varies within a class or between views of a crop.
 
@@ -35,46 +48,74 @@ class TunedRanker:
     and has no setting per class, so it follows any library, and a class's very first crop, at once.
     """
 
-    def __init__(self, references: References):
+    centre: np.ndarray
+    whiten: np.ndarray
+    means: np.ndarray
+    prototypes: np.ndarray
+    units: np.ndarray
+    """The crops, and after them their views."""
+    labels: np.ndarray
+    crops: int
+
+    @classmethod
+    def fit(cls, references: References, compact: bool = False) -> "TunedRanker":
+        """A `compact` one takes half the memory and is quicker for one search, but slower for hundreds at once."""
         views = references.views.values()
-        self._crops = len(references.crops)
         labels = np.concatenate([references.labels, *(references.labels[view.rows] for view in views)])
-        rows = np.concatenate([references.vectors, *(view.vectors for view in views)])
-        self._members = [np.flatnonzero(labels == label) for label in range(len(references.classes))]
-        self._centre = rows.mean(axis=0)
-        rows -= self._centre
-        means = np.stack([rows[members].mean(axis=0) for members in self._members])
-        total = (rows.T @ rows).astype(np.float64)
-        within = total - (means.T * np.bincount(labels)).astype(np.float64) @ means
+        counts, width = np.bincount(labels), references.vectors.shape[1]
+
+        def blocks() -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+            """Where each block of rows belongs, the rows, and a matrix that sums them by class."""
+            end = 0
+            for vectors in (references.vectors, *(view.vectors for view in views)):
+                for start in range(0, len(vectors), _BLOCK):
+                    rows = vectors[start : start + _BLOCK].astype(np.float32)
+                    where, end = slice(end, end + len(rows)), end + len(rows)
+                    yield where, rows, (np.arange(len(counts))[:, None] == labels[where]).astype(np.float32)
+
+        sums, squares = np.zeros((len(counts), width)), np.zeros((width, width))
+        shift = references.vectors[:_BLOCK].mean(axis=0, dtype=np.float32)  # Keeps the squares small, and so exact.
+        for _, rows, by_class in blocks():
+            rows -= shift
+            sums += by_class @ rows
+            squares += rows.T @ rows
+        centre = sums.sum(axis=0) / len(labels)
+        means = sums / counts[:, None] - centre
+        total = squares - len(labels) * np.outer(centre, centre)
         variance = np.diag(total) + np.diag(total).mean() + 1e-3
-        covariance = (within + _SHRINKAGE * np.diag(variance / 2)) / len(rows)
-        self._whiten = np.linalg.inv(np.linalg.cholesky(covariance)).astype(np.float32)
-        self._means = dots(means, self._whiten)
-        for start in range(0, len(rows), 8192):  # In place, since a large library has no memory to spare.
-            rows[start : start + 8192] = unit(dots(rows[start : start + 8192], self._whiten))
-        self._units = rows
-        self._prototypes = unit(np.stack([rows[members].mean(axis=0) for members in self._members]))
+        covariance = (total - (means.T * counts) @ means + _SHRINKAGE * np.diag(variance / 2)) / len(labels)
+        whiten = np.linalg.inv(np.linalg.cholesky(covariance)).astype(np.float32)
+        centre = (centre + shift).astype(np.float32)
+        units, prototypes = np.empty((len(labels), width), np.float16 if compact else np.float32), np.zeros_like(sums)
+        for where, rows, by_class in blocks():
+            units[where] = rows = unit(dots(rows - centre, whiten))
+            prototypes += by_class @ rows
+        means = dots(means.astype(np.float32), whiten)
+        return cls(centre, whiten, means, unit(prototypes), units, labels, len(references.crops))
+
+    @cached_property
+    def _members(self) -> list[np.ndarray]:
+        return [np.flatnonzero(self.labels == label) for label in range(len(self.prototypes))]
 
     def embed(self, queries: np.ndarray) -> np.ndarray:
-        return dots(queries - self._centre, self._whiten)
+        return dots(queries - self.centre, self.whiten)
 
     def rank(self, queries: np.ndarray, k: int) -> Ranking:
-        return self.scan(queries, k)[0]
+        scan = self.scan(queries)
+        neighbours = smallest(scan.distances, k)
+        return Ranking(scan.scores, neighbours, np.take_along_axis(scan.distances, neighbours, 1), scan.strangeness)
 
-    def scan(self, queries: np.ndarray, k: int) -> tuple[Ranking, np.ndarray]:
-        """The ranking, and each query's distance to every reference crop."""
+    def scan(self, queries: np.ndarray) -> Scan:
         points = self.embed(queries)
         directions = unit(points)
-        similarity = dots(directions, self._units)
-        scores = dots(directions, self._prototypes)
+        similarity = dots(directions, self.units)
+        scores = dots(directions, self.prototypes)
         for label, members in enumerate(self._members):
             few = min(_NEIGHBOURS_PER_CLASS, len(members))
             scores[:, label] += np.partition(similarity[:, members], -few)[:, -few:].mean(axis=1)
-        distances = np.maximum(1 - similarity[:, : self._crops], 0)
-        neighbours = smallest(distances, k)
         # The squared Mahalanobis distance to the nearest class.
-        strangeness = (points**2).sum(1) + ((self._means**2).sum(1) - 2 * dots(points, self._means)).min(axis=1)
-        return Ranking(scores, neighbours, np.take_along_axis(distances, neighbours, 1), strangeness), distances
+        strangeness = (points**2).sum(1) + ((self.means**2).sum(1) - 2 * dots(points, self.means)).min(axis=1)
+        return Scan(scores, np.maximum(1 - similarity[:, : self.crops], 0), strangeness)
 
 
 class PaperRanker:
@@ -99,16 +140,16 @@ class PaperRanker:
         votes = np.stack([np.bincount(line, weights, self._classes) for line in voters])
         return Ranking(np.log(votes + 1e-9), neighbours[:, :k], distances[:, :k], np.zeros(len(votes)))
 
-    def scan(self, queries: np.ndarray, k: int) -> tuple[Ranking, np.ndarray]:
-        """The ranking, and each query's distance to its voters. Other crops count as infinitely far."""
-        near, neighbours = self.index.nearest(queries, max(k, _VOTERS))
+    def scan(self, queries: np.ndarray) -> Scan:
+        """Crops that do not vote count as infinitely far."""
+        ranking = self.rank(queries, _VOTERS)
         distances = np.full((len(queries), len(self._labels)), np.inf)
-        np.put_along_axis(distances, neighbours, near, 1)
-        return self.vote(near, neighbours, k), distances
+        np.put_along_axis(distances, ranking.neighbours, ranking.distances, 1)
+        return Scan(ranking.scores, distances, ranking.strangeness)
 
 
 Ranker = TunedRanker | PaperRanker
 
 
-def fit(method: str, references: References, cache: Path | None = None) -> Ranker:
-    return PaperRanker(references, cache) if method == "paper" else TunedRanker(references)
+def fit(method: str, references: References) -> Ranker:
+    return PaperRanker(references) if method == "paper" else TunedRanker.fit(references)

@@ -10,6 +10,7 @@ from pepsearch.backbones.encoder import Encoder
 from pepsearch.backbones.registry import Backbone
 from pepsearch.errors import LibraryError, PepSearchError
 from pepsearch.guide.cards import PARTS
+from pepsearch.library import backbones
 from pepsearch.library.library import Library
 from pepsearch.photos import quality
 from pepsearch.photos.box import Box
@@ -33,7 +34,7 @@ _LEFT_OUT = "One of the views is like nothing in the library, so it was left out
 
 
 class Searcher:
-    """Searches one library with one backbone. It is safe to share between threads.
+    """Searches one library with one backbone, by default the library's own choice. Threads can share it.
 
     It catches up with edits to the library before each search. With `follow=False` it leaves that to
     whoever calls `refresh`, as a server does in the background.
@@ -48,7 +49,7 @@ class Searcher:
         follow: bool = True,
     ):
         self.library = library
-        self.backbone = registry.find(backbone or registry.DEFAULT)
+        self.backbone = backbones.find(library, backbone)
         self.method = method_for(self.backbone, method)
         self._progress, self._follow = progress, follow
         self._fit: Fit | None = None
@@ -63,6 +64,11 @@ class Searcher:
     @property
     def has_references(self) -> bool:
         return self._fit is not None
+
+    @property
+    def generation(self) -> float:
+        """Changes whenever the same search might get another answer."""
+        return self._fit.made_at if self._fit else 0
 
     @property
     def conditions(self) -> int:
@@ -98,7 +104,7 @@ class Searcher:
         if not (fit := self._fit):
             raise _empty()
 
-        judged = fit.judge(np.stack([self._encoder.encode(crop) for crop in crops]), part, k, bool(warnings))
+        judged = fit.judge(np.stack([self._encoder.encode(crop) for crop in crops]), part, bool(warnings))
         possible = [label for label in np.argsort(-judged.probabilities, kind="stable") if judged.probabilities[label]]
         if not possible:
             raise PepSearchError(f"No class of this library shows on the {part}. Search without naming a part.")
@@ -128,15 +134,19 @@ class Searcher:
             revision = self.library.revision
             if revision == self._revision:
                 return
-            tuned = self.method == "tuned"
-            if not (thorough or self._fit) and tuned:
-                crops = self.library.crops()
-                if references.missing(self.library, self.backbone, crops) > 1.5 * _FIRST_LOOK_CROPS:
-                    few = references.sample(crops, _FIRST_LOOK_CROPS)
-                    self._refit(references.load(self.library, self.backbone, False, progress, crops=few), progress)
-            found = references.load(self.library, self.backbone, tuned, progress, thorough)
+            crops, tuned = self.library.crops(), self.method == "tuned"
+            if tuned and (saved := fitting.saved(self.library, self.backbone, crops)):
+                self._fit, self._revision = saved, revision
+                return
+            first_look = tuned and not (thorough or self._fit)
+            if first_look and references.missing(self.library, self.backbone, crops) > 1.5 * _FIRST_LOOK_CROPS:
+                few = references.sample(crops, _FIRST_LOOK_CROPS)
+                self._refit(references.load(self.library, self.backbone, False, progress, crops=few), progress)
+            found = references.load(self.library, self.backbone, tuned, progress, thorough, crops)
             self._refit(found, progress, None if thorough else self._fit)
             self._revision = revision if thorough else None
+            if tuned and thorough and self._fit and not self._fit.learning:
+                fitting.save(self.library, self.backbone, self._fit)
 
     def _refit(self, found: References, progress: Progress, earlier: Fit | None = None) -> None:
         self._fit = (
@@ -164,12 +174,12 @@ def method_for(backbone: Backbone, method: str | None) -> str:
     """Unless told otherwise, the search paper's backbones run its method."""
     if method not in (None, *rankers.METHODS):
         raise PepSearchError(f"The method must be one of {', '.join(rankers.METHODS)}.")
-    return method or ("tuned" if backbone.name == registry.DEFAULT else "paper")
+    return method or ("paper" if backbone.name in registry.OF_THE_PAPER else "tuned")
 
 
-def is_prepared(library: Library, name: str) -> bool:
+def is_prepared(library: Library, name: str | None) -> bool:
     """Whether a searcher would start in seconds: its model is converted and its features are nearly all cached."""
-    backbone = registry.find(name)
+    backbone = backbones.find(library, name)
     return model_file.exists(backbone) and references.missing(library, backbone, library.crops()) <= 20
 
 

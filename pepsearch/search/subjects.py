@@ -1,9 +1,12 @@
 """Which crops show the same thing, and so must stay on one side of any split."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from PIL import Image
 
 from pepsearch.backbones import registry
+from pepsearch.backbones.registry import Backbone
 from pepsearch.library.feature_cache import features
 from pepsearch.library.library import Library
 from pepsearch.library.records import Crop
@@ -68,15 +71,27 @@ def near_duplicates(library: Library, crops: list[Crop], progress: Progress = si
 
 def subjects(library: Library, crops: list[Crop], progress: Progress = silent) -> np.ndarray:
     """A number for each crop, shared by crops of one photo, of one group, and near-duplicates of any of those."""
+    return joined(crops, near_duplicates(library, crops, progress))
+
+
+def joined(crops: list[Crop], duplicates: list[tuple[int, int]]) -> np.ndarray:
+    """The same, for a caller that has the near-duplicates already."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     first: dict[str, int] = {}
     links = [(row, first.setdefault(crop.photo.subject, row)) for row, crop in enumerate(crops)]
-    ends = np.array(links + near_duplicates(library, crops, progress)).T
+    ends = np.array(links + duplicates).T
     _, numbers = connected_components(coo_array((np.ones(ends.shape[1]), ends), (len(crops),) * 2), directed=False)
     # Numbered by content, so that splits do not depend on the order in which photos were added.
     names: dict[int, str] = {}
     for number, crop in zip(numbers.tolist(), crops, strict=True):
         names[number] = min(names.get(number, crop.key), crop.key)
     return np.unique([names[number] for number in numbers.tolist()], return_inverse=True)[1]
+
+
+def unseen(backbones: Iterable[Backbone], crops: list[Crop], subjects: np.ndarray) -> np.ndarray:
+    """Whether each crop's subject is free of every photo that any of the backbones was fine-tuned on."""
+    names = frozenset[str]().union(*(backbone.trained_on for backbone in backbones))
+    seen = np.array([crop.photo.id in names or crop.photo.subject in names for crop in crops], bool)
+    return ~np.isin(subjects, subjects[seen])

@@ -30,7 +30,7 @@ def test_equation_2_on_a_case_worked_by_hand():
     neighbours = np.array([[1, 2], [0, 3], [3, 5], [0, 4], [5, 0], [0, 1]])
     ranking = Ranking(np.eye(3)[labels[neighbours[:, 0]]], neighbours, np.zeros((6, 2)), np.zeros(6))
     cards = [Card("a", "a", kind="disease"), Card("b", "b", kind="disease"), Card("c", "c", kind="pest")]
-    result = metrics.measure(labels, ranking, cards, np.arange(6))
+    result = metrics.measure(labels, ranking, cards, np.arange(6), np.ones(6, bool))
     assert [line["precision"]["2"] for line in result["per_class"].values()] == [0.5, 0.25, 0]
     assert (result["precision"]["diseases"]["2"], result["precision"]["pests"]["2"]) == (0.375, 0)
     assert (result["top1"], result["confusion"]) == (0.3333, [[2, 1, 0], [1, 0, 1], [1, 0, 0]])

@@ -8,9 +8,11 @@ from PIL import ImageEnhance, ImageFilter
 from pepsearch import Box, PepSearchError, Searcher
 from pepsearch.backbones import registry
 from pepsearch.benchmarks.queries import junk
+from pepsearch.guide.cards import Card
 from pepsearch.library.records import Source
 from pepsearch.library.starter import examples
 from pepsearch.photos.photo import Photo
+from pepsearch.search.calibration import is_healthy
 from pepsearch.search.indexes import BallTreeIndex
 from pepsearch.search.references import crop_features
 from tests.drawings import CLASSES, as_a_phone_saves, draw
@@ -71,6 +73,22 @@ def test_damaged_caches_are_rebuilt_to_the_same_answer(library):
         content = path.read_bytes()
         path.write_bytes(content[:-3000] + b"\x07" * 20 + content[-2980:] if "dinov2" in path.name else b"rot")
     assert Searcher(library).search(draw("anthracnose", 99)).to_json() == expected
+
+
+def test_the_saved_fit_answers_as_a_fresh_one_and_follows_an_edit(library):
+    photo = draw("anthracnose", 99)
+    shutil.rmtree(library.cache / "fits")
+    fresh = Searcher(library).search(photo).to_json()
+    assert list(library.cache.glob("fits/*/*.npz"))
+    assert Searcher(library).search(photo).to_json() == fresh
+    with library.edit("a", "b") as editor:
+        editor.merge_classes("anthracnose", "bacterial-spot")
+    assert classes(Searcher(library).search(photo))[0] == "bacterial-spot"
+
+
+@pytest.mark.parametrize(("id", "healthy"), [("tomato-healthy", True), ("unhealthy", False)])
+def test_a_class_of_no_kind_is_healthy_only_if_its_name_says_so(id, healthy):
+    assert is_healthy(Card(id, id)) == healthy
 
 
 def test_a_missing_original_costs_only_its_own_crop(library):

@@ -12,6 +12,7 @@ _FEATURE_MAPS = {
     "resnet50": classics.resnet50,
     "vgg16": classics.vgg16,
     "densenet121": classics.densenet121,
+    "mobilenet_v2": classics.mobilenet_v2,
     "inception_v3": inception.inception_v3,
     "inception_v4": inception.inception_v4,
 }
@@ -35,6 +36,8 @@ def build(backbone: Backbone) -> keras.Model:
 
 
 def _build(backbone: Backbone) -> keras.Model:
+    if backbone.weights.folder:
+        return keras.saving.load_model(backbone.weights.checkpoint(), compile=False)
     shape = (backbone.size, backbone.size, 3)
     if application := KERAS_APPLICATIONS.get(backbone.name):
         local = backbone.weights.local

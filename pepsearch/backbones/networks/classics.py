@@ -1,10 +1,10 @@
-"""ResNet50, VGG16 and DenseNet121, up to their last feature map."""
+"""ResNet50, VGG16, DenseNet121 and MobileNetV2, up to their last feature map."""
 
 from typing import Any
 
 from keras import layers
 
-from pepsearch.backbones.networks.convolutions import Tensors, convolve, normalise, relu
+from pepsearch.backbones.networks.convolutions import Tensors, convolve, convolve_depthwise, normalise, relu
 
 
 def resnet50(x: Any, tensors: Tensors) -> Any:
@@ -45,6 +45,23 @@ def densenet121(x: Any, tensors: Tensors) -> Any:
         if stage < 4:
             x = layers.AveragePooling2D(2)(unit(x, f"features.transition{stage}"))
     return relu(normalise(x, tensors, "features.norm5"))
+
+
+def mobilenet_v2(x: Any, tensors: Tensors) -> Any:
+    def activate(x: Any, norm: str) -> Any:
+        return relu(normalise(x, tensors, norm), most=6)
+
+    x = activate(convolve(x, tensors, "conv_stem", stride=2), "bn1")
+    x = activate(convolve_depthwise(x, tensors, "blocks.0.0.conv_dw", 1), "blocks.0.0.bn1")
+    x = normalise(convolve(x, tensors, "blocks.0.0.conv_pw"), tensors, "blocks.0.0.bn2")
+    for stage, (depth, stride) in enumerate(((2, 2), (3, 2), (4, 2), (3, 1), (3, 2), (1, 1)), start=1):
+        for block in range(depth):
+            name = f"blocks.{stage}.{block}"
+            y = activate(convolve(x, tensors, f"{name}.conv_pw"), f"{name}.bn1")
+            y = activate(convolve_depthwise(y, tensors, f"{name}.conv_dw", 1 if block else stride), f"{name}.bn2")
+            y = normalise(convolve(y, tensors, f"{name}.conv_pwl"), tensors, f"{name}.bn3")
+            x = x + y if block else y
+    return activate(convolve(x, tensors, "conv_head"), "bn2")
 
 
 def _stem(x: Any, tensors: Tensors, convolution: str, norm: str) -> Any:

@@ -28,6 +28,16 @@ def convolve(x: Any, tensors: Tensors, name: str, stride: int = 1, pad: bool = T
     return x
 
 
+def convolve_depthwise(x: Any, tensors: Tensors, name: str, stride: int) -> Any:
+    kernel = tensors[f"{name}.weight"].transpose(2, 3, 0, 1)
+    if stride > 1:
+        x = layers.ZeroPadding2D(len(kernel) // 2)(x)
+    layer = layers.DepthwiseConv2D(len(kernel), stride, "valid" if stride > 1 else "same", use_bias=False)
+    x = layer(x)
+    layer.set_weights([kernel])
+    return x
+
+
 def normalise(x: Any, tensors: Tensors, name: str, epsilon: float = 1e-5) -> Any:
     layer = layers.BatchNormalization(epsilon=epsilon)
     x = layer(x)
@@ -35,5 +45,5 @@ def normalise(x: Any, tensors: Tensors, name: str, epsilon: float = 1e-5) -> Any
     return x
 
 
-def relu(x: Any) -> Any:
-    return layers.ReLU()(x)
+def relu(x: Any, most: float | None = None) -> Any:
+    return layers.ReLU(most)(x)
