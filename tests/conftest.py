@@ -1,15 +1,21 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from hypothesis import settings as hypothesis
 
 from pepsearch import Library, Searcher, settings
 from pepsearch.cli import main
+from pepsearch.evaluation.comparison import compare
 from pepsearch.library import starter as starter_library
 from pepsearch.library.importing import import_path
 from pepsearch.library.records import Source
+from pepsearch.training import runs
+from pepsearch.training.plan import Plan
+from pepsearch.training.train import train
 from tests import drawings
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
@@ -17,6 +23,26 @@ hypothesis.load_profile("seeded")
 
 # No test may reach GitHub or the developer's own library.
 os.environ["PEPSEARCH_GIT_HOST"] = "http://127.0.0.1:9"
+
+
+BUILDER = pytest.StashKey[subprocess.Popen]()
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """The starter takes minutes to build. Its tests go last, and an idle core works on it meanwhile."""
+    items.sort(key=lambda item: "starter" in item.fixturenames)
+    worthwhile = items and "starter" in items[-1].fixturenames and "starter" not in items[0].fixturenames
+    if worthwhile and sys.platform == "linux" and settings.mirror_folder().is_dir():
+        idly = ["nice", "-n", "19", "taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
+        command = [*idly, sys.executable, "-m", "pepsearch", "starter", "--library", config.cache.mkdir("starter")]
+        config.stash[BUILDER] = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def pytest_unconfigure(config):
+    if builder := config.stash.get(BUILDER, None):
+        builder.kill()
+        builder.wait()
 
 
 @pytest.fixture(autouse=True)
@@ -46,6 +72,25 @@ def library(drawn, tmp_path):
 
 
 @pytest.fixture(scope="session")
+def trainable(drawn, tmp_path_factory):
+    """Twenty drawn photos in each class, few of them near-duplicates. Only training may write to it."""
+    library, folder = Library.open(tmp_path_factory.mktemp("trainable")), tmp_path_factory.mktemp("drawings")
+    for kind in drawings.CLASSES:
+        for seed in range(20):
+            drawings.save(drawings.cluttered(kind, seed), folder / kind / f"{seed}.png")
+    import_path(library, folder)
+    return library
+
+
+@pytest.fixture(scope="session")
+def fine_tuned(trainable):
+    """That library with a backbone called `mine`, the run that made it, and how it compares with the default."""
+    run = train(trainable, Plan("fine-tune", "mobilenet_v2", epochs=16, size=64))
+    runs.save_backbone(trainable, run["id"], "Mine")
+    return trainable, run, compare(trainable, "mine")
+
+
+@pytest.fixture(scope="session")
 def data():
     """The folder above the mirror, which holds the other real data."""
     mirror = settings.mirror_folder()
@@ -57,6 +102,7 @@ def data():
 @pytest.fixture(scope="session")
 def starter(data, pytestconfig):
     """The real starter library. It takes minutes to build, so pytest's cache keeps it."""
+    pytest_unconfigure(pytestconfig)  # Both cores now finish what the one began.
     library = Library.open(pytestconfig.cache.mkdir("starter"))
     assert starter_library.install(library) == {}
     return Searcher(library).library

@@ -38,6 +38,15 @@ def draw(kind, seed, size=(200, 200)):
     return image
 
 
+def cluttered(kind, seed):
+    """Stretched, and with something else in view, so that a model tells two of one kind apart."""
+    rng = random.Random(f"{kind}{seed}")
+    image = draw(kind, seed, (rng.randint(110, 260), rng.randint(110, 260))).resize((200, 200))
+    where, sign = (rng.randint(0, 130), rng.randint(0, 130)), rng.choice("ABEGKMRSWXZ0234578&?#%@")
+    ImageDraw.Draw(image).text(where, sign, rng.choice(["black", "navy", "purple", "yellow", "cyan"]), font_size=70)
+    return image
+
+
 def as_bytes(image, format="PNG", **options):
     file = io.BytesIO()
     image.save(file, format, **options)

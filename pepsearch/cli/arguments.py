@@ -2,10 +2,13 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
+from pepsearch.benchmarks import SPEED_PARTS
 from pepsearch.guide.cards import PARTS
+from pepsearch.training.plan import RECIPES
 
-_METHOD = "tuned, or the search paper's (default: tuned for DINOv2, paper for the paper's eight backbones)"
+_METHOD = "tuned, or the search paper's (default: paper for the paper's eight backbones, otherwise tuned)"
 
 
 def parser() -> argparse.ArgumentParser:
@@ -15,8 +18,8 @@ def parser() -> argparse.ArgumentParser:
     root.add_argument("--library", type=Path, metavar="FOLDER", help=library_help)
     commands = root.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def command(name: str, run: str, help: str, json: bool = True) -> argparse.ArgumentParser:
-        made = commands.add_parser(name, help=help, description=help)
+    def command(name: str, run: str, help: str, json: bool = True, under: Any = commands) -> argparse.ArgumentParser:
+        made = under.add_parser(name, help=help, description=help)
         made.set_defaults(run=run)
         made.add_argument("--library", type=Path, metavar="FOLDER", default=argparse.SUPPRESS, help=library_help)
         if json:
@@ -36,7 +39,7 @@ def parser() -> argparse.ArgumentParser:
     search.add_argument("-k", type=int, default=10, metavar="N", help="matches to list, 1 to 50 (default: 10)")
     search.add_argument("--part", type=str.lower, choices=PARTS, help="what is in the box")
     search.add_argument("--together", action="store_true", help="the photos show one plant: give one answer")
-    search.add_argument("--backbone", metavar="NAME", help="default: dinov2")
+    search.add_argument("--backbone", metavar="NAME", help="default: the library's choice, at first dinov2")
     search.add_argument("--method", choices=("tuned", "paper"), help=_METHOD)
 
     add = command("import", "library:import_", "Add class folders, YOLO, COCO, VOC, a CSV, a zip or a pack.")
@@ -65,9 +68,33 @@ def parser() -> argparse.ArgumentParser:
         help="by-photo (default) leaves out the query's photo, group and near-duplicates; paper only the crop",
     )
 
+    train = command("train", "train:train", "Run the transfer-learning paper's experiments on the library.")
+    train.add_argument("recipes", nargs="*", metavar="RECIPE", help=f"{', '.join(RECIPES)} (default: all)")
+    train.add_argument("--backbone", metavar="NAME", help="default: mobilenet; for search, dinov2")
+    train.add_argument("--epochs", type=int, metavar="N", help="default: 40")
+    train.add_argument("--seed", type=int, default=0, metavar="N", help="for the split and the training (default: 0)")
+    train.add_argument("--size", type=int, metavar="PIXELS", help="default: 224")
+    train.add_argument("--per-class", type=int, metavar="N", help="most crops of a class (default: the smallest's)")
+    train.add_argument(
+        "--min-crops", type=int, metavar="N", help="leave out smaller classes (default: half the median, at least 10)"
+    )
+    train.add_argument("--afresh", action="store_true", help="start again instead of resuming or printing a saved run")
+
+    about = "List backbones, save a fine-tuned one, or switch the search."
+    actions = commands.add_parser("backbone", help=about, description=about).add_subparsers(required=True)
+    command("list", "backbone:list_", "List them. A star marks the one in use.", under=actions)
+    save = command("save", "backbone:save", "Keep a fine-tune run as a backbone, and compare it.", under=actions)
+    save.add_argument("run_id", metavar="RUN")
+    compare = command("compare", "backbone:compare", "Compare with the one in use, on held-out photos.", under=actions)
+    use = command("use", "backbone:use", "Search with this one from now on.", under=actions)
+    use.add_argument("--who", metavar="NAME", help="for the history (default: your login)")
+    for action in (save, compare, use):
+        action.add_argument("name", metavar="NAME")
+
     benchmark = command("benchmark", "benchmark:benchmark", "Reproduce the published figures.", json=False)
     benchmark.add_argument("what", choices=("speed", "accuracy"))
     benchmark.add_argument("--references", type=int, default=28_011, metavar="N", help="speed: the library's size")
+    benchmark.add_argument("--only", action="append", choices=SPEED_PARTS, help="speed: one part; may be repeated")
     benchmark.add_argument(
         "--data", type=Path, metavar="FOLDER", help="accuracy: holds other-sources, not-plants and plantdoc"
     )

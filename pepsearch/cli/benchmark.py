@@ -1,5 +1,6 @@
 from argparse import Namespace
 
+from pepsearch.benchmarks import SPEED_PARTS
 from pepsearch.cli.console import Console
 from pepsearch.errors import PepSearchError
 from pepsearch.library.library import Library
@@ -12,7 +13,7 @@ def benchmark(arguments: Namespace, console: Console) -> None:
     if arguments.what == "speed":
         from pepsearch.benchmarks import speed
 
-        lines = speed.run(library, arguments.references, console.progress)
+        lines = speed.run(library, arguments.references, arguments.only or list(SPEED_PARTS))
     elif arguments.data:
         from pepsearch.benchmarks.accuracy import Study
 

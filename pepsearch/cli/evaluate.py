@@ -1,17 +1,17 @@
 from argparse import Namespace
 
-from pepsearch.backbones import registry
 from pepsearch.cli.console import Console
 from pepsearch.errors import BackboneError
 from pepsearch.evaluation import protocols
 from pepsearch.evaluation.results import Result
+from pepsearch.library import backbones
 from pepsearch.library.library import Library
 
 
 def evaluate(arguments: Namespace, console: Console) -> int:
     """Fails if a backbone that was asked for by name is unavailable, or if all are."""
     library = Library.open(arguments.library)
-    names = [registry.find(name).name for name in arguments.backbone or registry.BACKBONES]
+    names = [backbones.find(library, name).name for name in arguments.backbone or backbones.every(library)]
     unavailable = 0
     for name in names:
         try:

@@ -2,9 +2,8 @@ import getpass
 from argparse import Namespace
 from dataclasses import asdict
 
-from pepsearch.backbones import registry
 from pepsearch.cli.console import Console
-from pepsearch.library import checking, exporting, importing
+from pepsearch.library import backbones, checking, exporting, importing
 from pepsearch.library import starter as starter_library
 from pepsearch.library.library import Library
 from pepsearch.library.records import Source
@@ -29,7 +28,7 @@ def import_(arguments: Namespace, console: Console) -> int:
     who = arguments.who or getpass.getuser()
     summary = importing.import_path(library, arguments.path, source, who, arguments.keep_unlabelled, console.progress)
     if summary.added or summary.already_there:
-        crop_features(library, registry.find(registry.DEFAULT), library.crops(), console.progress)
+        crop_features(library, backbones.find(library), library.crops(), console.progress)
     lines = [f"Skipped {skipped.name}: {skipped.reason}" for skipped in summary.skipped]
     lines += [f"{count:8,}  {id}" for id, count in sorted(summary.added.items())]
     console.result(

@@ -1,0 +1,82 @@
+"""The default search beside the search paper's recipe, and its network beside other runtimes."""
+
+import importlib.util
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from PIL import Image
+from sklearn.neighbors import NearestNeighbors
+
+from pepsearch.backbones import networks, registry
+from pepsearch.backbones.encoder import THREADS, Encoder
+from pepsearch.benchmarks.enlarged import enlarged, noisy
+from pepsearch.benchmarks.timing import Bench, Row, taking_turns
+from pepsearch.search.indexes import unit
+from pepsearch.search.references import crop_features
+from pepsearch.search.searcher import Searcher
+
+Network = Callable[[Image.Image], np.ndarray]
+
+
+def paper(bench: Bench) -> Iterator[Row]:
+    searcher = Searcher(enlarged(bench, bench.references), progress=bench.progress)
+    resnet = registry.find("resnet50")
+    real = crop_features(bench.library, resnet, bench.library.crops(), bench.progress).vectors.astype(np.float32)
+    made_up = np.abs(noisy(real[np.arange(bench.references) % len(real)], real.std(axis=0), np.random.default_rng(0)))
+    tree = NearestNeighbors(n_neighbors=10, algorithm="ball_tree", metric="braycurtis").fit(made_up)
+    model = networks.build(resnet)
+    contenders: dict[str, Callable[[Image.Image], object]] = {
+        "paper": lambda crop: tree.kneighbors(model.predict(resnet.pixels(crop)[None], verbose=0)),
+        "ours": searcher.search,
+    }
+    ms = taking_turns(contenders, bench.crops(15), bench.progress)
+    yield f"The paper's recipe, one crop against {bench.references:,} references", f"{ms['paper']:.0f} ms"
+    yield "`Searcher.search`, the same", f"{ms['ours']:.0f} ms, {ms['paper'] / ms['ours']:.1f} times as fast"
+
+
+def runtimes(bench: Bench) -> Iterator[Row]:
+    backbone, crops = registry.find(registry.DEFAULT), bench.crops(15)
+    model, one_crop = networks.build(backbone), [tf.TensorSpec((1, backbone.size, backbone.size, 3), name="pixels")]
+    graph = tf.function(lambda pixels: model(pixels, training=False), input_signature=one_crop, autograph=False)
+    served, exact = "LiteRT, int8 (served)", "`tf.function`, float32"
+    contenders: dict[str, Network] = {
+        served: Encoder.load(backbone, bench.progress).encode,
+        exact: lambda crop: graph(backbone.pixels(crop)[None]).numpy()[0],
+    }
+    if all(map(importlib.util.find_spec, ("onnxruntime", "tf2onnx"))):
+        bench.progress("Converting to ONNX", 0, 0)
+        contenders |= _onnx(graph, backbone, bench.scratch)
+    else:
+        yield "The network in ONNX Runtime", "skipped: `pip install onnxruntime tf2onnx`"
+    ms = taking_turns(dict(contenders), crops, bench.progress)
+    directions = {name: unit(np.stack([encode(crop) for crop in crops])) for name, encode in contenders.items()}
+    for name, taken in ms.items():
+        cosine = np.vecdot(directions[name], directions[exact]).mean()
+        yield (
+            f"The network in {name}",
+            f"{taken:.0f} ms, {taken / ms[served]:.2f} times the served; cosine {cosine:.3f}",
+        )
+
+
+def _onnx(graph: Any, backbone: registry.Backbone, scratch: Path) -> dict[str, Network]:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read once, at import.
+    import onnxruntime
+    import tf2onnx
+    from onnxruntime.quantization import quantize_dynamic
+
+    paths = {precision: scratch / f"{precision}.onnx" for precision in ("float32", "int8")}
+    tf2onnx.convert.from_function(graph, graph.input_signature, opset=17, output_path=str(paths["float32"]))
+    # Without `reduce_range`, the sums overflow on processors that have no int8 dot product.
+    quantize_dynamic(paths["float32"], paths["int8"], ["MatMul"], per_channel=True, reduce_range=True)
+
+    def network(path: Path) -> Network:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = THREADS
+        runner = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        return lambda crop: runner.run(None, {"pixels": backbone.pixels(crop)[None]})[0][0]
+
+    return {f"ONNX Runtime, {precision}": network(path) for precision, path in paths.items()}
