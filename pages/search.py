@@ -1,9 +1,10 @@
 import streamlit as st
 
-from pepsearch.backbones import registry
 from pepsearch.guide.cards import PARTS
+from pepsearch.library import backbones
 from pepsearch.web import readiness, results, widgets
 from pepsearch.web.picker import picker
+from pepsearch.web.service import service
 
 left, right = st.columns([5, 6], gap="medium")
 with left:
@@ -18,7 +19,7 @@ with left:
             key=f"part-{query.token.partition(':')[0]}",
         )
 with right, widgets.explaining():
-    searcher = readiness.searcher(st.session_state.get("backbone", registry.DEFAULT))
+    searcher = readiness.searcher(st.session_state.get("backbone", ""))
     if searcher and query:
         results.show(searcher, query, part)
     elif searcher:
@@ -26,4 +27,5 @@ with right, widgets.explaining():
 with right:
     readiness.footnote()
     with st.expander("Advanced"):
-        st.selectbox("Backbone", registry.BACKBONES, format_func=lambda name: registry.find(name).title, key="backbone")
+        titles = {"": "The usual"} | {name: one.title for name, one in backbones.every(service().library).items()}
+        st.selectbox("Backbone", titles, format_func=titles.__getitem__, key="backbone")

@@ -4,6 +4,7 @@ import base64
 import functools
 import hmac
 import secrets
+from collections.abc import Mapping
 from pathlib import Path
 
 from pepsearch import files, settings
@@ -30,7 +31,8 @@ def cookie_for(name: str) -> str:
     return f"{encoded}.{signature.hexdigest()}"
 
 
-def curator_of(cookie: str) -> str | None:
+def curator_of(cookies: Mapping[str, str]) -> str | None:
+    cookie = cookies.get(cookie_name(), "")
     try:
         name = base64.b16decode(cookie.partition(".")[0]).decode()
     except ValueError:

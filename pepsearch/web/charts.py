@@ -1,4 +1,4 @@
-"""The Evaluate page's charts, from the tables of `pepsearch.evaluation.tables`."""
+"""The Evaluate page's charts, from the `tables` of `evaluation` and `training`."""
 
 import html
 
@@ -38,8 +38,8 @@ def protocols(overall: pd.DataFrame) -> Figure:
     return figure.update_xaxes(title="First answer right", tickformat=".0%", range=[0, 1])
 
 
-def heat_map(per_class: pd.DataFrame, measure: str) -> Figure:
-    grid = _with_sizes(per_class).pivot_table(measure, "class", "backbone", sort=False)
+def heat_map(per_class: pd.DataFrame, measure: str, across: str = "backbone") -> Figure:
+    grid = _with_sizes(per_class).pivot_table(measure, "class", across, sort=False)
     figure = px.imshow(grid, text_auto=".0%", aspect="auto", zmin=0, zmax=1, color_continuous_scale=_POOR_TO_GOOD)
     return (
         figure.update_xaxes(title=None, side="top").update_yaxes(title=None, dtick=1).update_coloraxes(showscale=False)
@@ -77,6 +77,24 @@ def against_time(overall: pd.DataFrame) -> Figure:
     )
     figure.update_traces(marker_size=16)
     return figure.update_xaxes(rangemode="tozero").update_yaxes(title="First answer right", tickformat=".0%")
+
+
+def runs(overall: pd.DataFrame) -> Figure:
+    names = overall["run"].str.replace(" (", "<br>(")
+    errors = {"array": overall["high"] - overall["accuracy"], "arrayminus": overall["accuracy"] - overall["low"]}
+    figure = Figure()
+    figure.add_bar(x=overall["accuracy"], y=names, name="Measured here", error_x=errors)
+    figure.add_bar(x=overall["the paper's"], y=names, name="Published", marker_color="#c9c5b4")
+    figure.update_traces(orientation="h", texttemplate="%{x:.1%}", insidetextanchor="start", textangle=0)
+    return figure.update_xaxes(title="Test accuracy", tickformat=".0%", range=[0, 1]).update_yaxes(autorange="reversed")
+
+
+def curves(table: pd.DataFrame) -> Figure:
+    axis = table.columns[0]
+    figure = px.line(table, axis, "value", color="crops", facet_row="measure", markers=True, facet_row_spacing=0.08)
+    figure.update_layout(annotations=[{"text": ""}] * 2).update_yaxes(matches=None)
+    figure.update_yaxes(title="Accuracy", tickformat=".0%", row=2).update_yaxes(title="Loss", row=1)
+    return figure.update_xaxes(type="category", tickangle=0, nticks=8).update_xaxes(title=axis.capitalize(), row=1)
 
 
 def feature_map(points: pd.DataFrame) -> Figure:

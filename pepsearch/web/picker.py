@@ -16,6 +16,7 @@ from pepsearch.web.rendering import render, static
 from pepsearch.web.service import service
 
 MAX_BATCH = 200
+_MOST_CROP_PIXELS = 512
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ def picker() -> Query | None:
             st.download_button("Download these answers (CSV)", _csv(batch), "pepsearch-answers.csv", "text/csv")
         if query := state.get("query"):
             crops = [Photo(base64.b64decode(url.partition(",")[2])) for url in query["crops"][: MAX_VIEWS + 1]]
+            if any(max(crop.size) > _MOST_CROP_PIXELS for crop in crops):
+                raise ValueError
             return Query(str(query["token"]), crops)
     except (LookupError, TypeError, ValueError, AttributeError):
         raise PhotoError("The photo did not arrive whole. Choose it again.") from None

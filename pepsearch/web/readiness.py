@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pepsearch.backbones import registry
+from pepsearch.library import backbones
 from pepsearch.search.searcher import Searcher, is_prepared
 from pepsearch.web import widgets
 from pepsearch.web.service import Keeper, service
@@ -11,7 +11,7 @@ from pepsearch.web.service import Keeper, service
 def searcher(backbone: str) -> Searcher | None:
     """A searcher that can answer now. Otherwise the page says what is happening or what went wrong."""
     if not service().is_loaded(backbone) and not is_prepared(service().library, backbone):
-        title = registry.find(backbone).title
+        title = backbones.find(service().library, backbone).title
         st.info(f"{title} must first be fetched and shown every reference, which takes a few minutes.")
         if not (widgets.signed_in("A curator can start that.") and st.button(f"Prepare {title}")):
             return None

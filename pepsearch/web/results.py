@@ -12,7 +12,7 @@ from pepsearch.web.service import service
 
 def show(searcher: Searcher, query: Query, part: str | None) -> None:
     k = st.session_state.get("k", 10)
-    answer = searcher.search_together([(crop, None) for crop in query.crops], k, part)
+    answer = _answer(searcher, query, k, part)
     cards = service().library.cards()
 
     def act(action: str, value: str) -> None:
@@ -36,6 +36,14 @@ def show(searcher: Searcher, query: Query, part: str | None) -> None:
     )
     widgets.panel("matches", "matches", token=query.token, answer=answer)
     st.slider("How many photos", 1, 50, 10, key="k")
+
+
+def _answer(searcher: Searcher, query: Query, k: int, part: str | None) -> Answer:
+    """Kept for the visit, so that Compare and This is it do not search again."""
+    asked = (query.token, k, part, searcher.backbone.name, searcher.generation)
+    if st.session_state.get("answer", [None])[0] != asked:
+        st.session_state["answer"] = (asked, searcher.search_together(query.crops, k, part))
+    return st.session_state["answer"][1]
 
 
 def _pair(answer: Answer, ids: list[str]) -> list[Candidate]:

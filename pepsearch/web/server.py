@@ -10,16 +10,36 @@ import segno
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
+from starlette.types import ASGIApp, Receive, Scope, Send
+from streamlit import net_util
 
 from pepsearch.web import access
+from pepsearch.web.routes.handling import error
 from pepsearch.web.service import service
 
+
+def _only_curators_upload(app: ASGIApp) -> ASGIApp:
+    """Streamlit would hold any visitor's uploads in memory, though only the Curate page asks for them."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        uploading = scope["type"] == "http" and "/_stcore/upload_file" in scope["path"]
+        if uploading and not access.curator_of(Request(scope).cookies):
+            await error(403, "Only a curator can upload files.")(scope, receive, send)
+        else:
+            await app(scope, receive, send)
+
+    return guarded
+
+
 # Streamlit leaves its own JavaScript uncompressed, which nearly triples a first visit.
-MIDDLEWARE = [Middleware(GZipMiddleware, compresslevel=6)]
+MIDDLEWARE = [Middleware(_only_curators_upload), Middleware(GZipMiddleware, compresslevel=6)]
 
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    # Asked from a foreign origin, Streamlit would reach out to learn this machine's addresses. No option stops it.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     service()
     _announce(st.get_option("server.address"), st.get_option("server.port"))
     yield

@@ -5,10 +5,9 @@ import logging
 import threading
 from collections.abc import Callable
 
-from pepsearch.backbones import registry
 from pepsearch.cases.store import Cases
 from pepsearch.errors import CancelledError, LimitError, PepSearchError
-from pepsearch.library import starter
+from pepsearch.library import backbones, starter
 from pepsearch.library.library import Library
 from pepsearch.search.searcher import Searcher, is_prepared
 from pepsearch.terminal import TerminalProgress
@@ -20,9 +19,12 @@ _POLL_S = 0.2
 
 
 class Keeper:
-    """Loads a searcher in the background, then keeps it up with the library. Searches never wait for it."""
+    """Loads a searcher in the background, then keeps it up with the library. Searches never wait for it.
 
-    def __init__(self, library: Library, backbone: str, first: Callable[["Keeper"], None] | None = None):
+    With no `backbone` it follows the library's choice, and the old one answers until the new one can.
+    """
+
+    def __init__(self, library: Library, backbone: str | None, first: Callable[["Keeper"], None] | None = None):
         self.library, self.backbone, self._first = library, backbone, first
         self.searcher: Searcher | None = None
         self.step: tuple[str, int, int] | None = ("Starting", 0, 0)
@@ -62,7 +64,7 @@ class Keeper:
                     if self._first:
                         self._first(self)
                 revision = self.library.revision
-                if retrying or (revision != settled and self.searcher):
+                if retrying or (revision != settled and (self.searcher or not self.backbone)):
                     settled = revision
                     self._catch_up(revision)
                     self.error = ""
@@ -87,10 +89,13 @@ class Keeper:
 
     def load(self) -> Searcher:
         """Do the least that lets every reference be found."""
-        if not self.searcher:
-            self.searcher = Searcher(self.library, self.backbone, progress=self.progress, follow=False)
-        self.searcher.refresh(self.progress, thorough=False)
-        return self.searcher
+        wanted, searcher = self.backbone or backbones.chosen(self.library), self.searcher
+        if not searcher or searcher.backbone.name != wanted:
+            searcher = Searcher(self.library, wanted, progress=self.progress, follow=False)
+        self.searcher = self.searcher or searcher
+        searcher.refresh(self.progress, thorough=False)
+        self.searcher = searcher
+        return searcher
 
 
 class Service:
@@ -98,28 +103,28 @@ class Service:
         self.library = library
         self.cases = Cases(library)
         self.starter_failures: dict[str, str] = {}
-        self.jobs = {"evaluate": Job(library), "import": Job(library)}
-        self.default = Keeper(library, registry.DEFAULT, first=self._install_starter)
+        self.jobs = {name: Job(library) for name in ("evaluate", "train", "backbone", "import")}
+        self.default = Keeper(library, None, first=self._install_starter)
         self._others: dict[str, Keeper] = {}
         self._lock = threading.Lock()
 
     def keeper(self, backbone: str | None = None) -> Keeper:
         """To bound memory, only the two backbones asked for last stay loaded beside the default."""
-        name = registry.find(backbone or registry.DEFAULT).name
-        if name == registry.DEFAULT:
+        if self._is_default(backbone):
             return self.default
+        name = backbones.find(self.library, backbone).name
         with self._lock:
             self._others[name] = self._others.pop(name) if name in self._others else Keeper(self.library, name)
             for oldest in list(self._others)[:-2]:
                 self._others.pop(oldest).stop()
             return self._others[name]
 
-    def is_loaded(self, backbone: str) -> bool:
-        return backbone == registry.DEFAULT or backbone in self._others
+    def is_loaded(self, backbone: str | None) -> bool:
+        return self._is_default(backbone) or backbone in self._others
 
     def searcher(self, backbone: str | None = None) -> Searcher:
         """One that can answer now. It never starts any work."""
-        keeper = self.keeper(backbone) if self.is_loaded(backbone or registry.DEFAULT) else None
+        keeper = self.keeper(backbone) if self.is_loaded(backbone) else None
         if not (keeper and keeper.ready and keeper.searcher):
             raise LimitError("PepSearch is not ready to search yet. Try again in a minute.")
         return keeper.searcher
@@ -129,6 +134,10 @@ class Service:
             job.cancel()
         for keeper in (self.default, *self._others.values()):
             keeper.stop(wait=True)
+
+    def _is_default(self, backbone: str | None) -> bool:
+        in_use = self.default.searcher.backbone.name if self.default.searcher else backbones.chosen(self.library)
+        return not backbone or backbone == in_use
 
     def _install_starter(self, keeper: Keeper) -> None:
         if pending := starter.pending(self.library):

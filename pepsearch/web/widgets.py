@@ -54,7 +54,7 @@ def explaining(later: bool = False) -> Iterator[None]:
 
 
 def curator() -> str | None:
-    return access.curator_of(st.context.cookies.get(access.cookie_name(), ""))
+    return access.curator_of(st.context.cookies)
 
 
 def require_curator() -> str:

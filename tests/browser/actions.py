@@ -7,6 +7,7 @@ from contextlib import suppress
 from PIL import Image
 from playwright.sync_api import TimeoutError, expect
 
+KEY = "the key & more"
 MARKUP = "<img src=//127.0.0.1:9/a> ![b](http://127.0.0.1:9/b) **c** :red[d] $e$"
 
 

@@ -1,50 +1,14 @@
-import os
-import shutil
-import socket
-import subprocess
 import sys
-import time
-import urllib.request
-from contextlib import suppress
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from pepsearch import settings
-
-KEY = "the key & more"
+from pepsearch.benchmarks.browser import chromium
+from pepsearch.benchmarks.server import Server
+from tests.browser.actions import KEY
 
 expect.set_options(timeout=30_000)
-
-
-class App:
-    """The real server, in a process of its own."""
-
-    def __init__(self, folder, command=None, cwd=settings.APP, **environment):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}"
-        streamlit = [sys.executable, "-m", "streamlit", "run", "streamlit_app.py", f"--server.port={self.port}"]
-        self._command = [*command, "--port", str(self.port)] if command else streamlit
-        self._cwd = cwd
-        self._environment = os.environ | environment
-        self._environment |= {"PEPSEARCH_LIBRARY": str(folder), "PEPSEARCH_CURATOR_KEY": KEY}
-        self._environment |= {"STREAMLIT_SERVER_HEADLESS": "true"}
-
-    def start(self, until="/api/health"):
-        self.process = subprocess.Popen(self._command, cwd=self._cwd, env=self._environment)
-        deadline = time.monotonic() + 120
-        while self.process.poll() is None and time.monotonic() < deadline:
-            with suppress(OSError), urllib.request.urlopen(self.url + until):
-                return self
-            time.sleep(0.1)
-        self.stop()
-        raise RuntimeError("The app did not start.")
-
-    def stop(self):
-        self.process.kill()
-        self.process.wait()
 
 
 @pytest.fixture
@@ -52,7 +16,7 @@ def serve():
     apps = []
 
     def start(folder, until="/api/health", **options):
-        apps.append(App(folder, **options).start(until))
+        apps.append(Server(folder, PEPSEARCH_CURATOR_KEY=KEY, **options).start(until))
         return apps[-1]
 
     yield start
@@ -67,16 +31,16 @@ def app(serve, library):
 
 @pytest.fixture(scope="session")
 def starter_app(starter):
-    app = App(starter.folder).start()
-    yield app
-    app.stop()
+    """Started as the README says, and not through the CLI."""
+    command = [sys.executable, "-m", "streamlit", "run", "streamlit_app.py"]
+    with Server(starter.folder, command, settings.APP, PEPSEARCH_CURATOR_KEY=KEY) as app:
+        yield app
 
 
 @pytest.fixture(scope="session")
 def browser():
-    with sync_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("chromium-browser")
-        yield playwright.chromium.launch(executable_path=path)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

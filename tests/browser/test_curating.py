@@ -11,8 +11,7 @@ from pepsearch import Box, Library
 from pepsearch.library.importing import import_path
 from pepsearch.library.starter import examples
 from pepsearch.photos.photo import Photo
-from tests.browser.actions import MARKUP, centre, choose, files, first_candidate, pick, settled
-from tests.browser.conftest import KEY
+from tests.browser.actions import KEY, MARKUP, centre, choose, files, first_candidate, pick, settled
 from tests.drawings import CLASSES, as_a_phone_saves, as_bytes, class_folders, draw
 
 

@@ -1,6 +1,10 @@
+import re
+import shutil
+
 from playwright.sync_api import expect
 
-from tests.browser.actions import choose, first_candidate
+from pepsearch import Library
+from tests.browser.actions import choose, first_candidate, pick
 from tests.drawings import as_bytes, draw
 
 
@@ -39,3 +43,43 @@ def test_a_run_survives_a_reload_can_be_cancelled_and_goes_out_of_date(visit, se
         editor.delete_crops(library.crops()[:1])
     page.reload()
     expect(page.get_by_text("Some results are out of date")).to_be_visible()
+
+
+def test_a_curator_trains_cancels_resumes_and_switches_backbone(visit, serve, fine_tuned, tmp_path):
+    library = Library.open(shutil.copytree(fine_tuned[0].folder, tmp_path / "library"))
+    shutil.rmtree(library.folder / "training")
+    app = serve(library.folder)
+    page = visit(app, "/evaluate?show=Classifiers", width=1280, curator="Ana")
+    expect(page.get_by_text("Nothing has been trained")).to_be_visible()
+    page.get_by_role("button", name="Clear all").click()
+    pick(page, "Recipes", "Basic CNN")
+    page.keyboard.press("Escape")
+    page.get_by_label("Pixels").fill("32")
+    page.get_by_label("Epochs").fill("60")
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_test_id("stProgress")).to_contain_text(re.compile("Reading|Epoch|Testing"), timeout=90_000)
+    page.get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name="Resume Basic CNN").click()
+    expect(page.get_by_text("Side by side")).to_be_visible(timeout=120_000)
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    expect(page.locator(".js-plotly-plot").first).to_contain_text("77.0%")
+    expect(page.locator(".crop")).to_have_count(fine_tuned[1]["split"]["test"])
+
+    def distances():
+        return [match["distance"] for match in app.search(as_bytes(draw("anthracnose", 99))).json()["matches"]]
+
+    def wait_until(condition):
+        for _ in range(300):
+            if condition():
+                return
+            page.wait_for_timeout(200)
+        raise AssertionError("The server did not follow the switch.")
+
+    usual = distances()
+    page.get_by_role("radio", name="Backbone in use").click()
+    expect(page.get_by_text("held-\u2060out crops")).to_be_visible()
+    page.get_by_role("button", name="Switch to it").click()
+    wait_until(lambda: distances() != usual)
+    page.get_by_role("button", name="Switch back to DINOv2").click()
+    wait_until(lambda: distances() == usual)
+    assert [change.who for change in library.history(2)] == ["Ana"] * 2

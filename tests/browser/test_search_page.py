@@ -176,3 +176,41 @@ def test_with_no_mirror_and_no_network_the_app_opens_and_a_retry_works(visit, se
     expect(page.get_by_text("Showing the references")).to_be_visible()
     expect(page.get_by_text("knows only 1 condition.")).to_be_visible(timeout=90_000)
     expect(page.get_by_text("missing (cold, fruit, pests)")).to_be_visible()
+
+
+def test_a_dropped_link_never_leaves_old_results_under_a_new_photo(visit, app, library):
+    page, link = visit(app, "/api/health"), {"up": True, "sockets": []}
+
+    def relay(socket):
+        if link["up"]:
+            link["sockets"] += [socket, socket.connect_to_server()]
+        else:
+            socket.close()
+
+    page.route_web_socket("**/stream", relay)
+    library.path(library.browse("anthracnose")[0][0].photo).unlink()
+    page.goto("/")
+    choose(page, as_bytes(draw("anthracnose", 99)))
+    expect(first_candidate(page)).to_have_text("Anthracnose")
+    expect(page.locator(".matches .tile")).to_have_count(10)
+
+    # Only the server can decode HEIC, so this is an upload.
+    heic = as_bytes(draw("powdery-mildew", 99), "HEIF")
+    page.route("**/api/preview", lambda route: route.abort(), times=1)
+    choose(page, heic)
+    expect(page.locator(".message")).to_contain_text("connection dropped")
+    expect(page.locator(".results")).to_be_hidden()
+    choose(page, heic)
+    expect(first_candidate(page)).to_have_text("Powdery mildew")
+
+    with page.expect_file_chooser() as chooser:
+        page.get_by_text("Choose photos").tap()
+    link["up"] = False
+    for socket in link["sockets"]:
+        socket.close()
+    page.wait_for_timeout(500)
+    chooser.value.set_files(files(("b.png", as_bytes(draw("anthracnose", 98)))))
+    expect(page.locator(".results")).to_be_hidden()
+    link["up"] = True
+    settled(page)
+    expect(first_candidate(page)).to_have_text("Anthracnose")

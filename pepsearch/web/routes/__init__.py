@@ -1,5 +1,7 @@
 """Everything that is served beside Streamlit's pages."""
 
+from http import HTTPMethod
+
 from starlette.routing import Route
 
 from pepsearch.web.routes import api, pictures, visitors
@@ -11,7 +13,9 @@ ROUTES = [
     Route("/api/cases", api.send_case, methods=["POST"]),
     Route("/api/classes", api.classes),
     Route("/api/health", api.health),
-    Route("/api/{rest:path}", api.unknown, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]),
+    Route("/api/openapi.json", api.openapi),
+    Route("/api", api.unknown, methods=list(HTTPMethod)),
+    Route("/api/{rest:path}", api.unknown, methods=list(HTTPMethod)),
     Route("/photos/{id}/{size}.webp", pictures.photo),
     Route("/crops/{id:int}/{key}.webp", pictures.crop),
     Route("/examples/{id}/{size}.webp", pictures.example),

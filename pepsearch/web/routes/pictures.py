@@ -47,10 +47,12 @@ def _resized(request: Request, name: str, read: Callable[[], Photo]) -> Response
 def _cached(name: str, draw: Callable[[], Image.Image], quality: int) -> Response:
     path = service().library.cache / "pictures" / f"{name}.webp"
     try:
-        content = path.read_bytes() if path.exists() else encode(draw(), quality=quality)
-    except PhotoError:
-        return Response(status_code=404)
-    if not path.exists():
+        content = Photo.open(path).checked().content
+    except PhotoError:  # Not drawn yet, or damaged.
+        try:
+            content = encode(draw(), quality=quality)
+        except PhotoError:
+            return Response(status_code=404)
         with suppress(OSError):
             files.write(path, content)
     return Response(content, media_type="image/webp", headers={"Cache-Control": "private, max-age=2592000, immutable"})

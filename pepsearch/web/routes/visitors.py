@@ -8,7 +8,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from pepsearch.web import access
 from pepsearch.web.rendering import render
 from pepsearch.web.routes import limits
-from pepsearch.web.routes.api import read_form
+from pepsearch.web.routes.handling import read_form
 from pepsearch.web.service import service
 
 _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Frame-Options": "DENY"}

@@ -7,6 +7,8 @@ export default function ({ parentElement, data, setStateValue }) {
   const fresh = !root;
   root ??= parentElement.appendChild(element("div", { className: "ps picker", innerHTML: data.html }));
   const find = (selector) => root.querySelector(selector);
+  // On a first start, the examples arrive after the page does.
+  if (!find(".try")) root.append(...element("div", { innerHTML: data.html }).querySelectorAll(".try"));
   const say = (text) => (find(".message").textContent = text);
 
   function draw() {
