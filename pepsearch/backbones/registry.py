@@ -42,6 +42,7 @@ class Backbone:
     weights: Weights
     int8: bool = True
     """Off where int8 features do not stay, or are not known to stay, within a cosine of 0.99 of the float ones."""
+    tuned_from: str = ""
     trained_on: frozenset[str] = field(default=frozenset(), repr=False)
     """The photos and groups that it was fine-tuned on. No score or threshold may come from querying with them."""
 

@@ -8,17 +8,15 @@ import numpy as np
 
 from pepsearch.backbones import registry
 from pepsearch.backbones.encoder import Encoder
-from pepsearch.benchmarks.queries import Outcomes, Query, encoded, junk, labelled, share
+from pepsearch.benchmarks.queries import Outcomes, Query, encoded, in_library, junk, labelled, not_plants, share
 from pepsearch.evaluation.metrics import hits
 from pepsearch.library.importing import import_path
 from pepsearch.library.library import Library
 from pepsearch.photos.box import Box
-from pepsearch.photos.photo import Photo
 from pepsearch.progress import Progress, tracked
 from pepsearch.search import held_out, rankers, references
 from pepsearch.search import subjects as sameness
 from pepsearch.search.calibration import Calibration, calibrate, is_healthy
-from pepsearch.search.indexes import CosineIndex
 from pepsearch.search.judge import Judge
 from pepsearch.search.references import References
 from pepsearch.search.searcher import Searcher
@@ -44,7 +42,10 @@ class Study:
 
         others = labelled(data / "other-sources")
         vectors = encoded(self.encoder, others, progress)
-        fresh, has_class = ~self._in_library(others, vectors), np.array([bool(query.accepted) for query in others])
+        fresh, has_class = (
+            ~in_library(library, found, others, vectors),
+            np.array([bool(query.accepted) for query in others]),
+        )
         rows = np.flatnonzero(fresh & has_class)
         self.others, self.other_vectors = [others[row] for row in rows], vectors[rows]
         self.left_out, self.confirming = int((~fresh).sum()), rows % 2 == 1
@@ -103,8 +104,8 @@ class Study:
             yield f"| {title} | {_pair(*_cross_validated(found, self.subjects, method))} | {_pair(other.top1, other.top3)} |"
 
     def _verdicts(self) -> Iterator[str]:
-        things = [Query.of(Photo.open(path)) for path in sorted((self.data / "not-plants").iterdir())]
-        not_plants = Outcomes.of(self.whole, things, encoded(self.encoder, things, self.progress))
+        things = not_plants(self.data)
+        refused = Outcomes.of(self.whole, things, encoded(self.encoder, things, self.progress))
         yield "| Set | `likely` | `likely` is right | `unknown` | Sick, but `likely` healthy |\n| --- | --- | --- | --- | --- |"
         for name, outcomes, queries in (
             ("Starter, held out", self.held, [self.own[row] for row in self.asked]),
@@ -119,7 +120,7 @@ class Study:
                 (outcomes.likely & outcomes.said_healthy)[sick],
             )
             yield f"| {name} | {' | '.join(map(share, cells))} |"
-        for name, outcomes in (("A class that the library lacks (snails)", self.lacking), ("Not plants", not_plants)):
+        for name, outcomes in (("A class that the library lacks (snails)", self.lacking), ("Not plants", refused)):
             yield f"| {name} | {share(outcomes.likely)} | | {share(outcomes.unknown)} | |"
         searcher = Searcher(self.library)
         yield (
@@ -194,16 +195,6 @@ class Study:
         left, top = (int((side - size) * random.random()) for side in (crop.box.width, crop.box.height))
         return Query.of(
             self.library.read(crop.photo), Box(crop.box.left + left, crop.box.top + top, size), [crop.class_id]
-        )
-
-    def _in_library(self, queries: list[Query], vectors: np.ndarray) -> np.ndarray:
-        own, theirs = (
-            sameness.patterns(self.library, self.found.crops),
-            np.stack([sameness.pattern(q.crop) for q in queries]),
-        )
-        distances, nearest = CosineIndex(self.found.vectors).nearest(vectors, 10)
-        return np.any(
-            [sameness.alike(1 - d, theirs, own[rows]) for d, rows in zip(distances.T, nearest.T, strict=True)], axis=0
         )
 
 

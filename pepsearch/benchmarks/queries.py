@@ -10,12 +10,16 @@ from PIL import Image, ImageDraw
 
 from pepsearch.backbones.encoder import Encoder
 from pepsearch.evaluation.metrics import hits
+from pepsearch.library.library import Library
 from pepsearch.photos import quality
 from pepsearch.photos.box import Box
 from pepsearch.photos.photo import Photo
 from pepsearch.progress import Progress, tracked
 from pepsearch.search.calibration import is_healthy, wilson
+from pepsearch.search.indexes import CosineIndex
 from pepsearch.search.judge import Judge
+from pepsearch.search.references import References
+from pepsearch.search.subjects import alike, pattern, patterns
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,17 @@ def labelled(folder: Path) -> list[Query]:
             Query.of(Photo.open(folder / row["file"]), None, [id for id in row["accept"].split("|") if id], row["part"])
             for row in csv.DictReader(file)
         ]
+
+
+def not_plants(data: Path) -> list[Query]:
+    return [Query.of(Photo.open(path)) for path in sorted((data / "not-plants").iterdir())]
+
+
+def in_library(library: Library, found: References, queries: list[Query], vectors: np.ndarray) -> np.ndarray:
+    """Whether each query is a near-duplicate of a reference. The features are the default backbone's."""
+    own, theirs = patterns(library, found.crops), np.stack([pattern(query.crop) for query in queries])
+    distances, nearest = CosineIndex(found.vectors).nearest(vectors, 10)
+    return np.any([alike(1 - d, theirs, own[rows]) for d, rows in zip(distances.T, nearest.T, strict=True)], axis=0)
 
 
 def junk() -> dict[str, Image.Image]:

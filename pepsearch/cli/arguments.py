@@ -92,10 +92,8 @@ def parser() -> argparse.ArgumentParser:
         action.add_argument("name", metavar="NAME")
 
     benchmark = command("benchmark", "benchmark:benchmark", "Reproduce the published figures.", json=False)
-    benchmark.add_argument("what", choices=("speed", "accuracy"))
+    benchmark.add_argument("what", choices=("speed", "accuracy", "fine-tuning"))
     benchmark.add_argument("--references", type=int, default=28_011, metavar="N", help="speed: the library's size")
     benchmark.add_argument("--only", action="append", choices=SPEED_PARTS, help="speed: one part; may be repeated")
-    benchmark.add_argument(
-        "--data", type=Path, metavar="FOLDER", help="accuracy: holds other-sources, not-plants and plantdoc"
-    )
+    benchmark.add_argument("--data", type=Path, metavar="FOLDER", help="holds other-sources, not-plants and plantdoc")
     return root

@@ -14,11 +14,15 @@ def benchmark(arguments: Namespace, console: Console) -> None:
         from pepsearch.benchmarks import speed
 
         lines = speed.run(library, arguments.references, arguments.only or list(SPEED_PARTS))
-    elif arguments.data:
+    elif not arguments.data:
+        raise PepSearchError("Name the folder that holds other-sources, not-plants and plantdoc with --data.")
+    elif arguments.what == "fine-tuning":
+        from pepsearch.benchmarks import fine_tuning
+
+        lines = fine_tuning.run(library, arguments.data, console.progress)
+    else:
         from pepsearch.benchmarks.accuracy import Study
 
         lines = Study(library, arguments.data, console.progress).tables()
-    else:
-        raise PepSearchError("Name the folder that holds other-sources, not-plants and plantdoc with --data.")
     for line in lines:
         console.result(line)

@@ -80,11 +80,11 @@ def against_time(overall: pd.DataFrame) -> Figure:
 
 
 def runs(overall: pd.DataFrame) -> Figure:
-    names = overall["run"].str.replace(" (", "<br>(")
+    names = overall["run"].str.wrap(22).str.replace("\n", "<br>")
     errors = {"array": overall["high"] - overall["accuracy"], "arrayminus": overall["accuracy"] - overall["low"]}
     figure = Figure()
     figure.add_bar(x=overall["accuracy"], y=names, name="Measured here", error_x=errors)
-    figure.add_bar(x=overall["the paper's"], y=names, name="Published", marker_color="#c9c5b4")
+    figure.add_bar(x=overall["the paper's"], y=names, name="Published (PlantVillage)", marker_color="#c9c5b4")
     figure.update_traces(orientation="h", texttemplate="%{x:.1%}", insidetextanchor="start", textangle=0)
     return figure.update_xaxes(title="Test accuracy", tickformat=".0%", range=[0, 1]).update_yaxes(autorange="reversed")
 

@@ -29,7 +29,7 @@ def show() -> None:
     shown = _of_one_split(every)
     overall = tables.overall(shown)
     st.caption(f"Lines are 95% intervals. {_PUBLISHED}")
-    charts.show(charts.runs(overall), overall, "runs", height=110 + 62 * len(shown))
+    charts.show(charts.runs(overall), overall, "runs", height=120 + 72 * len(shown))
     percent = st.column_config.NumberColumn(format="percent")
     st.dataframe(overall, hide_index=True, placeholder="", column_config=dict.fromkeys(overall.columns[1:8], percent))
     _against_search(shown)

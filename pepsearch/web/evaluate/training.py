@@ -40,7 +40,7 @@ def _form(busy: bool) -> None:
                     ("epochs", "Epochs", Plan.epochs, None),
                     ("seed", "Seed", Plan.seed, None),
                     ("size", "Pixels", Plan.size, None),
-                    ("per_class", "Crops per class", None, "The smallest's"),
+                    ("per_class", "Crops per class", None, "Fewest"),
                     ("min_crops", "Smallest class", None, str(split.least_crops(service().library))),
                 )
             }
