@@ -68,10 +68,15 @@ def _onnx(graph: Any, backbone: registry.Backbone, scratch: Path) -> dict[str, N
     import tf2onnx
     from onnxruntime.quantization import quantize_dynamic
 
-    paths = {precision: scratch / f"{precision}.onnx" for precision in ("float32", "int8")}
-    tf2onnx.convert.from_function(graph, graph.input_signature, opset=17, output_path=str(paths["float32"]))
+    paths = {name: scratch / f"{place}.onnx" for place, name in enumerate(("float32", "int8", "int8 by token"))}
+    model = tf2onnx.convert.from_function(
+        graph, graph.input_signature, opset=18, custom_op_handlers={"Erfc": (_erfc, [])}
+    )[0]
+    paths["float32"].write_bytes(model.SerializeToString())
     # Without `reduce_range`, the sums overflow on processors that have no int8 dot product.
     quantize_dynamic(paths["float32"], paths["int8"], ["MatMul"], per_channel=True, reduce_range=True)
+    _scale_tokens(model.graph)
+    quantize_dynamic(model, paths["int8 by token"], ["MatMul"], per_channel=True, reduce_range=True)
 
     def network(path: Path) -> Network:
         options = onnxruntime.SessionOptions()
@@ -80,3 +85,32 @@ def _onnx(graph: Any, backbone: registry.Backbone, scratch: Path) -> dict[str, N
         return lambda crop: runner.run(None, {"pixels": backbone.pixels(crop)[None]})[0][0]
 
     return {f"ONNX Runtime, {precision}": network(path) for precision, path in paths.items()}
+
+
+def _erfc(graph: Any, node: Any, name: str, *_: Any) -> None:
+    """GELU is made of this function, which ONNX has only as its complement."""
+    one = graph.make_const(f"{name}/one", np.ones((), np.float32))
+    node.type = "Sub"
+    graph.replace_inputs(node, [one.output[0], graph.make_node("Erf", [node.input[0]]).output[0]])
+
+
+def _scale_tokens(graph: Any) -> None:
+    """Bring each token to one scale around every layer, as LiteRT does. One for all is ruined by a few huge values."""
+    from onnx.helper import make_node
+
+    weights = {tensor.name for tensor in graph.initializer}
+    nodes = [make_node("Constant", [], ["last-axis"], value_ints=[-1])]
+    for node in graph.node:
+        if node.op_type == "MatMul" and node.input[1] in weights:
+            tokens, weight, out = *node.input, node.output[0]
+            nodes += [
+                make_node("Abs", [tokens], [f"{out}/size"]),
+                make_node("ReduceMax", [f"{out}/size", "last-axis"], [f"{out}/scale"]),
+                make_node("Div", [tokens, f"{out}/scale"], [f"{out}/in"]),
+                make_node("MatMul", [f"{out}/in", weight], [f"{out}/out"], name=node.name),
+                make_node("Mul", [f"{out}/out", f"{out}/scale"], [out]),
+            ]
+        else:
+            nodes.append(node)
+    graph.ClearField("node")
+    graph.node.extend(nodes)
