@@ -33,6 +33,7 @@ _THUMBNAILS = """async () => {
   const urls = new Set([...document.querySelectorAll(".tile > .mount img")].map((image) => image.src));
   const sizes = [...urls].map(async (url) => (await (await fetch(url)).blob()).size);
   const bytes = (await Promise.all(sizes)).reduce((a, b) => a + b);
+  await new Promise((done) => setTimeout(done, 2000));
   performance.clearResourceTimings();
   await Promise.all([...urls].map(async (url) => (await fetch(url)).blob()));
   return [urls.size, bytes, performance.getEntriesByType("resource").reduce((sum, r) => sum + r.transferSize, 0)];

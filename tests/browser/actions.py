@@ -71,3 +71,12 @@ def scrolls_sideways(page):
         "[document.documentElement, document.querySelector('[data-testid=stMain]')]"
         ".some((frame) => frame && frame.scrollWidth > frame.clientWidth)"
     )
+
+
+def other_pages(page):
+    """Open each page but Search in turn, and yield once it is drawn to its end."""
+    last = {"guide": "Tomato spotted wilt", "evaluate": "Table 5", "curate": "Sources", "cases": "0 waiting"}
+    for path, text in last.items():
+        page.goto(f"/{path}")
+        expect(page.get_by_text(text).first).to_be_attached()
+        yield path

@@ -10,6 +10,7 @@ from tests.browser.actions import (
     choose,
     files,
     first_candidate,
+    other_pages,
     pick,
     scrolls_sideways,
     searched_crop,
@@ -59,14 +60,7 @@ def test_no_page_scrolls_sideways_at_360_px(visit, starter_app):
     settled(page)
     expect(first_candidate(page)).to_contain_text("cutworm")
     assert not scrolls_sideways(page)
-    for path, last in (
-        ("guide", "Tomato spotted wilt"),
-        ("evaluate", "Table 5"),
-        ("curate", "Sources"),
-        ("cases", "0 waiting"),
-    ):
-        page.goto(f"/{path}")
-        expect(page.get_by_text(last).first).to_be_attached()
+    for path in other_pages(page):
         assert not scrolls_sideways(page), path
 
 

@@ -23,7 +23,7 @@ from pepsearch.benchmarks.server import COMMAND
 from pepsearch.library.records import Source
 from pepsearch.photos.photo import Photo
 from pepsearch.web.routes.handling import MAX_WAITING
-from tests.browser.actions import choose, first_candidate
+from tests.browser.actions import choose, first_candidate, other_pages
 from tests.drawings import CLASSES, as_a_phone_saves, as_bytes, draw, marked
 
 
@@ -92,14 +92,7 @@ def test_the_app_makes_no_outbound_connection(serve, visit, library, tmp_path):
     page.get_by_role("button", name="This is it").first.tap()
     with page.expect_download():
         page.get_by_role("button", name="Get the report").tap()
-    for path, last in (
-        ("guide", "Tomato spotted wilt"),
-        ("evaluate", "Table 5"),
-        ("curate", "Sources"),
-        ("cases", "0 waiting"),
-    ):
-        page.goto(f"/{path}")
-        expect(page.get_by_text(last).first).to_be_attached()
+    assert len(list(other_pages(page))) == 4
     with pytest.raises(InvalidStatus):
         connect(f"ws://127.0.0.1:{app.port}/_stcore/stream", origin="http://elsewhere.invalid", proxy=None)
     addressed = [line for line in log.read_text().splitlines() if "sa_family=AF_INET" in line]
