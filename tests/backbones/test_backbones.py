@@ -1,5 +1,7 @@
 import json
+from collections import ChainMap
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -23,7 +25,8 @@ def test_float_features_match_the_original_implementation(name, data):
     backbone = replace(backbone, size=max(224, backbone.size))
     r, c, k = np.ogrid[: backbone.size, : backbone.size, :3]
     probe = backbone.normalisation.apply(0.5 + 0.5 * np.sin(r * c / 997 + r * (k + 1) / 11 - c / 17))
-    expected = json.loads((data / "reference-features.json").read_text())[backbone.weights.repo]
+    paths = (data / "reference-features.json", Path(__file__).with_name("timm-features.json"))
+    expected = ChainMap(*(json.loads(path.read_text()) for path in paths))[backbone.weights.repo]
     assert cosine(np.array(networks.build(backbone)(probe[None]))[0], expected) >= 0.999
 
 
