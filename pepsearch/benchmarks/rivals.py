@@ -102,7 +102,7 @@ def _scale_tokens(graph: Any) -> None:
     nodes = [make_node("Constant", [], ["last-axis"], value_ints=[-1])]
     for node in graph.node:
         if node.op_type == "MatMul" and node.input[1] in weights:
-            tokens, weight, out = *node.input, node.output[0]
+            (tokens, weight), out = node.input, node.output[0]
             nodes += [
                 make_node("Abs", [tokens], [f"{out}/size"]),
                 make_node("ReduceMax", [f"{out}/size", "last-axis"], [f"{out}/scale"]),
