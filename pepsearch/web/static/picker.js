@@ -2,6 +2,14 @@
 
 const nonce = () => Math.random().toString(36).slice(2);
 
+// Streamlit drops what is sent while the link is down, and does not ask for it again.
+function onReconnection(act) {
+  const app = document.querySelector(".stApp");
+  visit.watcher?.disconnect();
+  visit.watcher = new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && act());
+  visit.watcher.observe(app, { attributeFilter: ["data-test-connection-state"] });
+}
+
 export default function ({ parentElement, data, setStateValue }) {
   let root = parentElement.querySelector(".picker");
   const fresh = !root;
@@ -116,4 +124,5 @@ export default function ({ parentElement, data, setStateValue }) {
   // After a page switch or a restart of the server, Python has forgotten what the browser still shows.
   if (visit.query && !data.has_query) setStateValue("query", visit.query);
   if (fresh && visit.batch.length) batchChanged(true);
+  onReconnection(() => root.isConnected && setStateValue("query", visit.query));
 }
