@@ -68,7 +68,7 @@ BACKBONES = {
     backbone.name: backbone
     for backbone in (
         Backbone(
-            "dinov2", "DINOv2", 140, IMAGENET, "Apache-2.0",
+            "dinov2", "DINOv2", 168, IMAGENET, "Apache-2.0",
             _hub("facebook/dinov2-base", "f9e44c814b77203eaa57a6bdbbd535f21ede1415",
                  "d73036b56966966d07975d696bde331762f37297e2f095de8cea0040c3aa0841"),
         ),
