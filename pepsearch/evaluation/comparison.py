@@ -25,7 +25,7 @@ _VERDICTS = {
 
 CAUTION = (
     "These photos come from the library's own cameras. A fine-tuned backbone can do well on them "
-    "and far worse on photos from anywhere else."
+    "and far worse on photos from anywhere else, and may no longer notice what is not a plant."
 )
 
 
