@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from tests.drawings import class_folders, draw, save
+from tests.drawings import class_folders, cluttered, draw, save
 
 
 def test_search_prints_a_line_a_photo_and_carries_on_past_a_bad_one(library, cli, tmp_path):
@@ -49,8 +49,11 @@ def test_import_export_info_and_check(drawn, cli, tmp_path):
     assert cli("check")[:2] == (0, "The library is whole.\n")
 
 
-def test_an_unavailable_backbone_says_why_and_the_rest_go_on(library, cli, monkeypatch):
+def test_an_unavailable_backbone_says_why_and_the_rest_go_on(library, cli, monkeypatch, tmp_path):
     monkeypatch.setenv("PEPSEARCH_OFFLINE", "1")
+    for seed in range(6):  # The plain drawings of mildew are so alike that they may count as one subject.
+        save(cluttered("powdery-mildew", seed), tmp_path / "more" / "powdery-mildew" / f"{seed}.png")
+    cli("import", tmp_path / "more")
     _, (missing, measured), _ = cli("evaluate", "--backbone", "vgg19", "--backbone", "dinov2", "--json")
     assert set(missing) == {"backbone", "error"}
     assert "PEPSEARCH_WEIGHTS" in missing["error"]

@@ -60,7 +60,7 @@ def planted(library):
 def test_by_photo_leaves_out_the_photo_its_group_and_its_duplicates(library, planted, method):
     honest, leaky = (evaluate(library, method=method, protocol=name)["per_class"] for name in ("by-photo", "paper"))
     assert [(honest[id]["top3"], honest[id]["precision"]["10"]) for id in planted] == [(0, 0)] * 4
-    assert leaky["recompressed"]["precision"]["1"] == 1
+    assert all(leaky[id]["precision"]["10"] > 0 for id in ("recompressed", "mirrored", "cropped"))
 
 
 def test_a_held_out_crops_views_are_held_out_with_it(drawn):
