@@ -12,7 +12,7 @@ class TerminalProgress:
         self._bar: tqdm | None = None
 
     def __call__(self, step: str, done: int, total: int) -> None:
-        if self._bar is None or self._bar.desc != step:
+        if self._bar is None or (self._bar.desc, self._bar.total) != (step, total or None):
             self.close()
             self._bar = tqdm(
                 desc=step,

@@ -1,6 +1,7 @@
 """A visit to the Search page without a browser, which is what makes hundreds of them affordable."""
 
 import json
+import logging
 import socket
 
 from PIL import Image
@@ -11,6 +12,8 @@ from websockets.sync.client import ClientConnection, connect
 from pepsearch.benchmarks.server import Server
 from pepsearch.errors import PepSearchError
 from pepsearch.photos.photo import data_url
+
+logging.getLogger("websockets.client").disabled = True  # It would report the links that are cut on purpose.
 
 
 def abandon_visit(server: Server, crop: Image.Image) -> None:
