@@ -57,7 +57,7 @@ def install(
 
 def example_box(class_id: str) -> tuple[float, float, float]:
     """Where an example's symptom is: the centre as fractions of the photo, and the size as one of its short side."""
-    return (0.35, 0.54, 0.34) if class_id == "anthracnose" else (0.5, 0.48, 0.9)
+    return {"anthracnose": (0.3, 0.56, 0.2), "cercospora-leaf-spot": (0.26, 0.53, 0.2)}.get(class_id, (0.5, 0.48, 0.9))
 
 
 def examples(library: Library) -> dict[str, Path]:

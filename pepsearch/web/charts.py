@@ -40,7 +40,10 @@ def protocols(overall: pd.DataFrame) -> Figure:
 
 def heat_map(per_class: pd.DataFrame, measure: str, across: str = "backbone") -> Figure:
     grid = _with_sizes(per_class).pivot_table(measure, "class", across, sort=False)
-    figure = px.imshow(grid, text_auto=".0%", aspect="auto", zmin=0, zmax=1, color_continuous_scale=_POOR_TO_GOOD)
+    # With no percent signs, the figures stay legible on a phone.
+    figure = px.imshow(
+        100 * grid, text_auto=".0f", aspect="auto", zmin=0, zmax=100, color_continuous_scale=_POOR_TO_GOOD
+    )
     return (
         figure.update_xaxes(title=None, side="top").update_yaxes(title=None, dtick=1).update_coloraxes(showscale=False)
     )

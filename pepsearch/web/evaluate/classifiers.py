@@ -62,7 +62,7 @@ def _against_search(shown: list[Run]) -> None:
     if len({run["settings"]["recipe"] for run in pair}) < 2:
         st.caption("Run both Basic CNN and Search to repeat the third experiment of Yin et al. 2020.")
         return
-    st.caption("Search has the CNN's training crops as its references. Each class's test crops are in brackets.")
+    st.caption("In percent, with each class's test crops in brackets. The references are the CNN's training crops.")
     per_class = tables.per_class(pair, service().library.cards())
     figure = charts.heat_map(per_class, "top-1", "run")
     charts.show(figure, per_class, "cnn-against-search", height=160 + 30 * per_class["class"].nunique())

@@ -36,7 +36,7 @@ def show() -> None:
             )
         shown = [result for result in every if result["protocol"] == protocol]
         per_class = tables.per_class(shown, library.cards())
-        st.caption("Each class's number of crops is in brackets. Lines on the bars are 95% intervals.")
+        st.caption("In percent, with each class's number of crops in brackets. Lines on the bars are 95% intervals.")
         charts.show(
             charts.heat_map(per_class, measure), per_class, "per-class", height=140 + 30 * per_class["class"].nunique()
         )
