@@ -15,7 +15,7 @@ from pepsearch.backbones import fine_tuned, networks
 from pepsearch.progress import tracked
 from pepsearch.search import arrays, held_out
 from pepsearch.training import epochs, models, runs
-from pepsearch.training.trial import Outcome, Trial
+from pepsearch.training.trial import VERSION, Outcome, Trial
 
 _COPIES = 5
 """Each crop as it is, and augmented four times. The paper has 23,373 rows for 5,198 photos."""
@@ -76,7 +76,7 @@ def fine_tune(trial: Trial) -> Outcome:
 def _frozen_features(trial: Trial) -> tuple[np.ndarray, int]:
     """Features by copy and crop, which the two frozen recipes share, and the size of the network that made them."""
     network, split, copies = networks.build(trial.backbone), trial.split, []
-    key = files.digest(trial.backbone.key, split.key, trial.plan.seed)
+    key = files.digest(VERSION, trial.backbone.key, split.key, trial.plan.seed)
     for copy in range(_COPIES):
         path = trial.library.cache / "training" / f"{trial.backbone.name}-{copy}" / f"{key}.npz"
         if saved := arrays.load(path):

@@ -13,6 +13,8 @@ from pepsearch.progress import Progress, tracked
 
 _MOST_DEGREES = 30
 _MOST_SHIFT = 0.2
+_ONLY_FLIPPED = 1 / 3
+"""Turning softens a picture, and a network that has seen only soft ones misreads the sharp ones it is asked about."""
 
 
 def read(library: Library, crops: Sequence[Crop], size: int, progress: Progress) -> np.ndarray:
@@ -28,10 +30,12 @@ def read(library: Library, crops: Sequence[Crop], size: int, progress: Progress)
 
 
 def augmented(pixels: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Flipped either way, turned and shifted at random. The edges are drawn out to fill the gaps."""
+    """Flipped either way, and mostly turned and shifted too. The edges are drawn out to fill the gaps."""
     size = len(pixels)
     margin = size // 2
     flipped = pixels[:: random.choice([1, -1]), :: random.choice([1, -1])]
+    if random.random() < _ONLY_FLIPPED:
+        return flipped
     padded = Image.fromarray(np.pad(flipped, ((margin, margin), (margin, margin), (0, 0)), "edge"))
     angle = np.radians(random.uniform(-_MOST_DEGREES, _MOST_DEGREES))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])

@@ -20,10 +20,7 @@ from pepsearch.training import runs, split
 from pepsearch.training.plan import Plan
 from pepsearch.training.runs import Run
 from pepsearch.training.split import Split
-from pepsearch.training.trial import Outcome, Trial
-
-VERSION = 1
-"""Raise this when a change to a recipe outdates saved runs and checkpoints."""
+from pepsearch.training.trial import VERSION, Outcome, Trial
 
 _LEAST_BACKBONE_SIZE = {"inception_v3": 75, "inception_v4": 75, "xception": 71}
 

@@ -15,6 +15,9 @@ from pepsearch.training import pictures
 from pepsearch.training.plan import Plan
 from pepsearch.training.split import Split
 
+VERSION = 2
+"""Raise this when a change to a recipe outdates saved runs, checkpoints and features."""
+
 Inputs = Callable[[np.ndarray, np.random.Generator | None], np.ndarray]
 """A model's input for some rows of the split: as it trains if given a generator, and otherwise as it is tested."""
 

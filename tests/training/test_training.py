@@ -54,6 +54,13 @@ def test_augmentation_moves_the_picture_no_further_than_the_paper_does():
     assert len({tuple(pictures.augmented(quarters, random)[0, 0]) for _ in range(40)}) >= 4
 
 
+def test_some_augmented_pictures_stay_as_sharp_as_the_tested_ones():
+    random = np.random.default_rng(0)
+    noise = random.integers(256, size=(32, 32, 3), dtype=np.uint8)
+    sharp = [pictures.augmented(noise, random).std() == pytest.approx(noise.std()) for _ in range(100)]
+    assert 20 < sum(sharp) < 50
+
+
 def test_the_split_is_balanced_seeded_and_keeps_subjects_whole(trainable, tmp_path):
     library = Library.open(shutil.copytree(trainable.folder, tmp_path / "copy"))
     with library.edit("a", "b") as editor:
