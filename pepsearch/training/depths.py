@@ -29,7 +29,7 @@ from pepsearch.training import epochs
 from pepsearch.training.trial import Outcome, Trial
 
 MOST_CROPS = 12_000
-"""Memory grows with the square of the crops, to about 4 GB at this many."""
+"""Memory grows with the square of the crops."""
 
 _POSES = (Image.Transpose.ROTATE_180, Image.Transpose.TRANSPOSE, Image.Transpose.TRANSVERSE)
 _SHARES, _GAMMAS = (0.3, 0.5, 0.7), (0.12, 0.25, 0.5)

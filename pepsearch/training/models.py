@@ -1,4 +1,4 @@
-"""The paper's networks, and the one that reads a backbone at every depth."""
+"""The paper's networks."""
 
 import keras
 from keras import layers
