@@ -33,14 +33,14 @@ def centre(locator):
 
 
 def swipe(page, start, end):
-    """With a real finger's events, which Playwright has no method for."""
-    session = page.context.new_cdp_session(page)
+    """Drag the box with a real finger's events, which Playwright has no method for, and wait for its release."""
+    session, token = page.context.new_cdp_session(page), page.evaluate("pepsearch.query.token")
     for step in range(6):
         x, y = (a + (b - a) * step / 5 for a, b in zip(start, end, strict=True))
         event = {"type": "touchMove" if step else "touchStart", "touchPoints": [{"x": x, "y": y}]}
         session.send("Input.dispatchTouchEvent", event)
     session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    page.evaluate("new Promise(requestAnimationFrame)")
+    page.wait_for_function("(token) => pepsearch.query.token !== token", arg=token)
 
 
 def searched_crop(page):
