@@ -11,6 +11,7 @@ from pepsearch import spreadsheet
 
 _POOR_TO_GOOD = [(0, "#f0a08c"), (0.65, "#faf3d9"), (1, "#6fbf88")]
 _GREENS = ["#fbf9f3", "#d9ecd0", "#6fbf88"]
+_LONGEST_TICK = 28
 
 
 def show(figure: Figure, table: pd.DataFrame, name: str, height: int = 460) -> None:
@@ -63,14 +64,16 @@ def against_k(table: pd.DataFrame) -> Figure:
 
 
 def confusion(counts: pd.DataFrame) -> Figure:
+    short = [_text(name if len(name) <= _LONGEST_TICK else f"{name[:_LONGEST_TICK]}…") for name in counts.index]
     counts = counts.rename(index=_text, columns=_text)
+    ticks = {"type": "category", "tickvals": list(counts.index), "ticktext": short}
     figure = px.imshow(counts.div(counts.sum(axis=1), axis=0), aspect="auto", color_continuous_scale=_GREENS)
     figure.update_traces(
         text=counts.astype(str).replace("0", ""),
         texttemplate="%{text}",
         hovertemplate="%{y} taken for %{x}<extra></extra>",
     )
-    figure.update_xaxes(title="Answer", dtick=1).update_yaxes(title=None, dtick=1)
+    figure.update_xaxes(title="Answer", **ticks).update_yaxes(title=None, **ticks)
     return figure.update_coloraxes(showscale=False)
 
 
@@ -96,7 +99,7 @@ def curves(table: pd.DataFrame) -> Figure:
     axis = table.columns[0]
     figure = px.line(table, axis, "value", color="crops", facet_row="measure", markers=True, facet_row_spacing=0.08)
     figure.update_layout(annotations=[{"text": ""}] * 2).update_yaxes(matches=None)
-    figure.update_yaxes(title="Accuracy", tickformat=".0%", row=2).update_yaxes(title="Loss", row=1)
+    figure.update_yaxes(title="Accuracy", tickformat=".1~%", row=2).update_yaxes(title="Loss", row=1)
     return figure.update_xaxes(type="category", tickangle=0, nticks=8).update_xaxes(title=axis.capitalize(), row=1)
 
 
